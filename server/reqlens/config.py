@@ -1,0 +1,156 @@
+"""`reqlens.toml`."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from reqlens.errors import ReqlensError
+from reqlens.model import Kind
+from reqlens.text.decoding import decode
+from reqlens.text.languages import LANGUAGES
+
+FILE_NAME = "reqlens.toml"
+DATA_FOLDER = ".reqlens"
+
+Share = Annotated[float, Meta(ge=0, le=1)]
+Percent = Annotated[float, Meta(ge=0, le=100)]
+Classifier = Literal["forest", "bayes", "logistic", "svm"]
+Rebalancing = Literal["smote", "undersample", "none"]
+LinkLearnerName = Literal["kernel", "paper"]
+TagLearnerName = Literal["learned", "tagrec"]
+Rule = Literal[
+    "stale", "disputed", "dangling", "duplicate-id", "broken-marker", "incomplete-marker",
+    "unreadable",
+]  # fmt: skip
+
+
+class Table(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab", kw_only=True):
+    pass
+
+
+class Columns(Table, frozen=True):
+    """The headers of an export's columns, where the guess is wrong."""
+
+    id: str = ""
+    title: str = ""
+    text: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    links: tuple[str, ...] = ()
+
+
+class Group(Table, frozen=True):
+    kind: Kind
+    include: tuple[str, ...]
+    name: str = ""
+    exclude: tuple[str, ...] = ()
+    unit: Literal["auto", "file"] = "auto"
+    columns: Columns = Columns()
+
+
+class TracePair(Table, frozen=True):
+    source: str
+    target: str
+
+
+class LinkSettings(Table, frozen=True):
+    learner: LinkLearnerName = "kernel"
+    classifier: Classifier = "forest"
+    rebalancing: Rebalancing = "smote"
+    embeddings: str = ""
+
+
+class TagSettings(Table, frozen=True):
+    learner: TagLearnerName = "learned"
+    threshold: Share = 0.5
+
+
+class CheckSettings(Table, frozen=True):
+    allow: tuple[Rule, ...] = ()
+    implemented: Percent = 0
+    tested: Percent = 0
+
+
+class Config(Table, frozen=True):
+    language: str = ""
+    exclude: tuple[str, ...] = ()
+    external: tuple[str, ...] = ()
+    artifacts: tuple[Group, ...] = ()
+    trace: tuple[TracePair, ...] = ()
+    links: LinkSettings = LinkSettings()
+    tags: TagSettings = TagSettings()
+    check: CheckSettings = CheckSettings()
+
+
+class ConfigError(ReqlensError):
+    def __init__(self, cause: str, line: int) -> None:
+        super().__init__(f"{FILE_NAME}:{line + 1}: {cause}")
+        self.cause = cause
+        self.line = line
+
+
+def find_root(folder: Path) -> Path:
+    """The nearest folder upwards that holds a configuration, decisions or a repository."""
+    for candidate in (folder, *folder.parents):
+        if any((candidate / name).exists() for name in (FILE_NAME, DATA_FOLDER, ".git")):
+            return candidate
+    return folder
+
+
+def load(root: Path) -> Config:
+    try:
+        return parse(decode((root / FILE_NAME).read_bytes()))
+    except FileNotFoundError:
+        return Config()
+    except OSError as error:
+        raise ConfigError(error.strerror or str(error), 0) from error
+
+
+def parse(text: str) -> Config:
+    try:
+        config = msgspec.convert(tomllib.loads(text), Config)
+    except tomllib.TOMLDecodeError as error:
+        at = re.search(r"at line (\d+)", str(error))
+        raise ConfigError(str(error), int(at[1]) - 1 if at else text.count("\n")) from error
+    except RecursionError as error:
+        raise ConfigError("its values are nested too deeply", 0) from error
+    except msgspec.ValidationError as error:
+        raise ConfigError(_explain(str(error)), _line_of(str(error), text)) from error
+    config = msgspec.structs.replace(config, language=config.language.lower())
+    _check_names(config, text)
+    return config
+
+
+def _check_names(config: Config, text: str) -> None:
+    if config.language and config.language not in LANGUAGES:
+        cause = f"unknown language {config.language!r}; choose from {', '.join(LANGUAGES)}"
+        raise ConfigError(cause, _line_of("`$.language`", text))
+    known = [group.name for group in config.artifacts if group.name] + [k.value for k in Kind]
+    for number, pair in enumerate(config.trace):
+        for side, name in (("source", pair.source), ("target", pair.target)):
+            if name not in known:
+                cause = f"[[trace]] names {name!r}; choose from {', '.join(known)}"
+                raise ConfigError(cause, _line_of(f"`$.trace[{number}].{side}`", text))
+
+
+def _explain(complaint: str) -> str:
+    plain = complaint.replace("Object contains unknown field", "unknown key").replace("`$.", "`")
+    plain = plain.replace("Object missing required field", "missing key").replace(" - at ", " at ")
+    plain = plain.replace("Invalid enum value", "unknown value")
+    return f"{plain}; choose from {', '.join(Kind)}" if plain.endswith(".kind`") else plain
+
+
+def _line_of(complaint: str, text: str) -> int:
+    """Follows the path in one of msgspec's complaints, such as `$.trace[1].source`."""
+    path = re.search(r"`\$\.(.+)`", complaint)
+    steps = re.findall(r"([\w-]+)(?:\[(\d+)\])?", path[1]) if path else []
+    steps += [(key, "") for key in re.findall(r"unknown field `(.+?)`", complaint)]
+    position = 0
+    for key, index in steps:
+        pattern = re.compile(rf"^[ \t\[]*{re.escape(key)}\b", re.MULTILINE)
+        if found := [match.start() for match in pattern.finditer(text, position)]:
+            position = found[min(int(index or 0), len(found) - 1)]
+    return text.count("\n", 0, position)

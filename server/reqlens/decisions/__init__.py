@@ -1,0 +1,1 @@
+"""The users' decisions: the only data that reqlens writes into a workspace."""

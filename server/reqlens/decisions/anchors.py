@@ -1,0 +1,122 @@
+"""Pins a decision to an artifact, and finds the artifact again after the project has moved on."""
+
+import re
+from difflib import unified_diff
+from functools import lru_cache
+
+from reqlens.decisions.records import Anchor
+from reqlens.index.catalog import Catalog, short_name
+from reqlens.model import Artifact, Naming, Shape
+from reqlens.sources import places
+from reqlens.text.fingerprints import overlap, sketch
+
+_RECORDED_LINES = 300
+_RECORDED_TWINS = 8
+_SAME_ARTIFACT = 0.7
+"""The overlap of words from which a moved or renamed artifact is taken to be the old one."""
+_SUBSTANTIAL_CHANGE = 0.5
+_DISTINCTIVE_SKETCH = 8 * 6
+"""Eight words. Less may well stand twice in a project by chance."""
+_POSITIONAL_NAME = re.compile(r"\d+\.\d+|.*#\d+")
+
+
+def anchor_of(artifact: Artifact, catalog: Catalog, *, with_text: bool) -> Anchor:
+    twins = catalog.with_fingerprint(artifact.fingerprint, artifact.shape)
+    return Anchor(
+        id=artifact.id,
+        name=artifact.name,
+        path=artifact.path,
+        kind=artifact.kind,
+        shape=artifact.shape,
+        fingerprint=artifact.fingerprint,
+        sketch=_sketch_of(artifact),
+        twins=tuple(twin.id for twin in twins if twin.id != artifact.id)[:_RECORDED_TWINS],
+        revision=artifact.revision,
+        text=tuple(_lines(artifact)[:_RECORDED_LINES]) if with_text else (),
+    )
+
+
+def locate(anchor: Anchor, catalog: Catalog) -> Artifact | None:
+    """By name, else by unchanged content, else by a name or a file and most of its words."""
+    named = _by_name(anchor, catalog)
+    if named and (
+        named.fingerprint == anchor.fingerprint or not _POSITIONAL_NAME.fullmatch(anchor.name)
+    ):
+        return named
+    return _by_content(anchor, catalog) or named or _by_resemblance(anchor, catalog)
+
+
+def is_current(anchor: Anchor, artifact: Artifact) -> bool:
+    return anchor.fingerprint == artifact.fingerprint and anchor.revision == artifact.revision
+
+
+def has_changed_substantially(anchor: Anchor, artifact: Artifact) -> bool:
+    if anchor.fingerprint == artifact.fingerprint:
+        return False
+    return overlap(anchor.sketch, _sketch_of(artifact)) < _SUBSTANTIAL_CHANGE
+
+
+def changes(anchor: Anchor, artifact: Artifact) -> list[str]:
+    """The lines that went (`-`) and came (`+`) since the anchor was made."""
+    old, new = ([x.strip() for x in lines if x.strip()] for lines in (anchor.text, _lines(artifact)))
+    if len(anchor.text) == _RECORDED_LINES:
+        new = new[: len(old)]
+    return [line for line in list(unified_diff(old, new, n=0))[2:] if line[0] in "+-"]
+
+
+def lookalikes(anchor: Anchor, catalog: Catalog) -> list[tuple[float, Artifact]]:
+    """The artifacts in its old file or with its old name, the most similar first."""
+    name = short_name(anchor.name, anchor.shape)
+    nearby = {a.id: a for a in (*catalog.in_file(anchor.path), *catalog.by_name.get(name, ()))}
+    alike = (a for a in nearby.values() if a.shape is anchor.shape)
+    scored = [(overlap(anchor.sketch, _sketch_of(artifact)), artifact) for artifact in alike]
+    return sorted(scored, key=lambda pair: (-pair[0], pair[1].id))
+
+
+def _by_name(anchor: Anchor, catalog: Catalog) -> Artifact | None:
+    found = catalog.get(anchor.id)
+    if found and found.shape is anchor.shape:
+        # An id that was only a file name may now belong to an unrelated file elsewhere.
+        is_stated = found.naming is not Naming.DERIVED
+        if found.path == anchor.path or is_stated or not catalog.in_file(anchor.path):
+            return found
+    in_file = catalog.in_file(anchor.path)
+    return next((a for a in in_file if a.name == anchor.name and a.shape is anchor.shape), None)
+
+
+def _by_content(anchor: Anchor, catalog: Catalog) -> Artifact | None:
+    same = catalog.with_fingerprint(anchor.fingerprint, anchor.shape)
+    if anchor.twins:
+        if len(anchor.twins) == _RECORDED_TWINS or not all(map(catalog.get, anchor.twins)):
+            same = [a for a in same if a.name == anchor.name and _same_file_name(a, anchor)]
+        same = [artifact for artifact in same if artifact.id not in anchor.twins]
+    if len(same) > 1 or len(anchor.sketch) < _DISTINCTIVE_SKETCH:
+        same = [a for a in same if a.path == anchor.path or a.name == anchor.name]
+    return same[0] if len(same) == 1 else None
+
+
+def _by_resemblance(anchor: Anchor, catalog: Catalog) -> Artifact | None:
+    """Code only: an item with another id and other words is another item."""
+    if anchor.shape is Shape.ITEM:
+        return None
+    alike = [a for share, a in lookalikes(anchor, catalog) if share >= _SAME_ARTIFACT]
+    # Only a changed one is taken, since that makes the link stale and so has somebody look.
+    return alike[0] if len(alike) == 1 and alike[0].fingerprint != anchor.fingerprint else None
+
+
+def _same_file_name(artifact: Artifact, anchor: Anchor) -> bool:
+    return places.file_name(artifact.path) == places.file_name(anchor.path)
+
+
+def _lines(artifact: Artifact) -> list[str]:
+    is_titled = artifact.shape is Shape.ITEM and not artifact.text.startswith(artifact.title[:-1])
+    return [artifact.title] * is_titled + artifact.text.split("\n")
+
+
+def _sketch_of(artifact: Artifact) -> str:
+    return _sketch(artifact.title, artifact.text)
+
+
+@lru_cache(maxsize=4096)
+def _sketch(title: str, text: str) -> str:
+    return sketch(f"{title} {text}")

@@ -1,0 +1,37 @@
+"""Which decisions stand. Only superseding and undoing retire one; clocks never do."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from reqlens.decisions.records import Action, Decision
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    """A decision that stands, with the action that made it."""
+
+    id: str
+    decision: Decision
+    action: Action
+
+    @property
+    def signature(self) -> str:
+        return f"{self.decision.verdict} by {self.action.author} on {self.action.time[:10]}"
+
+
+def in_force(actions: Iterable[Action]) -> list[Action]:
+    """The actions that decided something and were not undone, oldest first."""
+    by_id = {action.id: action for action in actions}
+    undone = {action.undoes for action in by_id.values()}
+    kept = (action for action in by_id.values() if action.decisions and action.id not in undone)
+    return sorted(kept, key=lambda action: (action.time, action.id))
+
+
+def standing(actions: Iterable[Action]) -> list[Ruling]:
+    rulings = [
+        Ruling(f"{action.id}.{number}", decision, action)
+        for action in in_force(actions)
+        for number, decision in enumerate(action.decisions)
+    ]
+    superseded = {id_ for ruling in rulings for id_ in ruling.decision.supersedes}
+    return [ruling for ruling in rulings if ruling.id not in superseded]

@@ -1,0 +1,62 @@
+"""The format of a decision file. Later versions must keep reading every earlier one."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from reqlens.model import Kind, Shape
+
+FORMAT = 1
+
+
+class Verdict(StrEnum):
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+    REVIEWED = "reviewed"
+    """A declared link was found right as its ends stood. It lapses with the marker."""
+    DISMISSED = "dismissed"
+    """A tag does not fit an item."""
+
+
+class Stored(Struct, frozen=True, omit_defaults=True, kw_only=True, gc=False):
+    pass
+
+
+class Anchor(Stored, frozen=True, kw_only=True):
+    """An artifact as it stood when it was decided on, with enough to find it again."""
+
+    id: str
+    name: str
+    path: str
+    kind: Kind
+    shape: Shape
+    fingerprint: str
+    sketch: str
+    twins: tuple[str, ...] = ()
+    """Other artifacts that had the same fingerprint, and so must not be mistaken for it."""
+    revision: str = ""
+    text: tuple[str, ...] = ()
+    """Its first lines, to show what has changed since."""
+
+
+class Decision(Stored, frozen=True, kw_only=True):
+    verdict: Verdict
+    source: Anchor
+    target: Anchor | None = None
+    tag: str = ""
+    supersedes: tuple[str, ...] = ()
+
+
+class Action(Stored, frozen=True, kw_only=True):
+    """One file: what one click or command did. It is written whole, and undone whole."""
+
+    format: int
+    id: str
+    author: str
+    time: str
+    decisions: tuple[Decision, ...] = ()
+    undoes: str = ""
+
+
+class Header(Struct):
+    format: int

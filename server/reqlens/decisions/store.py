@@ -1,0 +1,143 @@
+"""One immutable file per action, so that writers need no lock and branches never conflict."""
+
+import getpass
+import os
+import re
+import secrets
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+
+from reqlens import git, limits
+from reqlens.config import DATA_FOLDER
+from reqlens.decisions.records import FORMAT, Action, Decision, Header
+from reqlens.errors import ReqlensError
+from reqlens.text.decoding import decode
+
+FOLDER = f"{DATA_FOLDER}/decisions"
+_LONGEST_NAME_PART = 32
+_TIME = "%Y-%m-%dT%H:%M:%S.%fZ"
+
+
+class Store:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._folder = root / FOLDER
+        self._files: dict[str, Action | str] = {}
+        """Each file's action, or why it cannot be used."""
+
+    @property
+    def actions(self) -> list[Action]:
+        return [action for action in self._files.values() if isinstance(action, Action)]
+
+    @property
+    def faults(self) -> dict[str, str]:
+        return {f"{FOLDER}/{n}": f for n, f in sorted(self._files.items()) if isinstance(f, str)}
+
+    @cached_property
+    def author(self) -> str:
+        with suppress(KeyError, OSError):
+            return git.ask_line(self._root, "config", "user.name") or getpass.getuser()
+        return "unknown"
+
+    def refresh(self, touched: Collection[str] = ()) -> bool:
+        """Notices new and deleted files, reads `touched` ones again, and says if any changed."""
+        try:
+            names = {n for n in os.listdir(self._folder) if n.endswith(".json") and n[0] != "."}
+        except (FileNotFoundError, NotADirectoryError):
+            names = set()
+        except OSError as error:
+            raise ReqlensError(f"{FOLDER} cannot be read: {error.strerror}") from error
+        gone = self._files.keys() - names
+        for name in gone:
+            del self._files[name]
+        has_changed = bool(gone)
+        for name in (names - self._files.keys()) | names.intersection(touched):
+            content = self._read(name)
+            has_changed |= content != self._files.get(name)
+            self._files[name] = content
+        return has_changed
+
+    def write(self, decisions: Sequence[Decision] = (), undoes: str = "") -> Action:
+        """Returns only once the action would survive a power cut."""
+        action = Action(
+            format=FORMAT,
+            id=secrets.token_hex(6),
+            author=self.author,
+            time=self._next_time(),
+            decisions=tuple(decisions),
+            undoes=undoes,
+        )
+        name = _file_name(action)
+        data = msgspec.json.format(msgspec.json.encode(action), indent=2) + b"\n"
+        try:
+            self._write_durably(name, data)
+        except OSError as error:
+            cause = error.strerror or error
+            raise ReqlensError(f"The decision was not saved in {FOLDER}: {cause}") from error
+        self._files[name] = action
+        return action
+
+    def _read(self, name: str) -> Action | str:
+        path = os.path.join(self._folder, name)
+        try:
+            if os.path.islink(path) or os.path.getsize(path) > limits.EXPORT_FILE_BYTES:
+                return "it is a symbolic link, or too large"
+            with open(path, "rb") as stream:
+                text = decode(stream.read())
+            version = msgspec.json.decode(text, type=Header).format
+            if version > FORMAT:
+                return f"a newer reqlens wrote it in format {version}; upgrade to read it"
+            return msgspec.json.decode(text, type=Action)
+        except (OSError, msgspec.DecodeError, RecursionError) as error:
+            return f"it is damaged ({error})"
+
+    def _next_time(self) -> str:
+        """After the author's latest action even if the clock was set back, for undo's sake."""
+        now = datetime.now(UTC)
+        latest = max((a.time for a in self.actions if a.author == self.author), default="")
+        with suppress(ValueError, OverflowError):
+            now = max(now, datetime.fromisoformat(latest).astimezone(UTC) + timedelta(microseconds=1))
+        return now.strftime(_TIME)
+
+    def _write_durably(self, name: str, data: bytes) -> None:
+        for folder in (self._folder.parent, self._folder):
+            if folder.is_symlink():
+                raise OSError(f"{folder.name} is a symbolic link")
+            if not folder.exists():
+                folder.mkdir(exist_ok=True)
+                _sync_folder(folder.parent)
+        draft = self._folder / f".{name}.draft"
+        try:
+            with draft.open("xb") as stream:
+                stream.write(data)
+                stream.flush()
+                os.fsync(stream.fileno())
+            draft.rename(self._folder / name)
+        finally:
+            draft.unlink(missing_ok=True)
+        _sync_folder(self._folder)
+
+
+def _sync_folder(folder: Path) -> None:
+    if os.name == "posix":  # Windows cannot open a folder, and journals renames itself
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
+
+
+def _file_name(action: Action) -> str:
+    """Says in a pull request what was decided. Only letters and digits of an id get into it."""
+    if len(action.decisions) == 1:
+        only = action.decisions[0]
+        parts = [only.verdict.value, only.source.name, only.target.name if only.target else only.tag]
+    else:
+        parts = ["undo", action.undoes] if action.undoes else [f"{len(action.decisions)} decisions"]
+    safe = (re.sub(r"[^A-Za-z0-9]+", "-", part)[:_LONGEST_NAME_PART].strip("-") for part in parts)
+    return "_".join([action.time[:10], *safe, action.id]) + ".json"

@@ -1,0 +1,1 @@
+"""Measures the learners that ship against known answers."""

@@ -1,0 +1,1 @@
+"""Functions from a snapshot to plain data, shared by the server and the command line."""

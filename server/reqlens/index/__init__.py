@@ -1,0 +1,1 @@
+"""What the workspace's files hold, kept current and cached."""

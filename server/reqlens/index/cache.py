@@ -1,0 +1,91 @@
+"""Read files, kept between runs outside the workspace. Any fault here is only a miss."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from zlib import crc32
+
+import msgspec
+from platformdirs import user_cache_path
+
+import reqlens
+from reqlens.model import Record, SourceFile
+from reqlens.sources.readers import Assignment
+from reqlens.text.fingerprints import text_digest
+
+Stamp = tuple[int, int, int]
+"""A file's size, and the times at which its content and its metadata last changed."""
+
+UNSETTLED: Stamp = (-1, 0, 0)
+"""Matches no file, so the entry is read again at the next look."""
+
+_SHARDS = 64  # an edit rewrites one of them, not the whole cache
+_LIBRARIES = ("tree_sitter", "snowballstemmer", "stop_words", "yaml", "msgspec")
+
+
+class Entry(Record):
+    assignment: Assignment
+    stamp: Stamp
+    file: SourceFile
+
+
+def cache_folder() -> Path:
+    return user_cache_path("reqlens", appauthor=False)
+
+
+class Cache:
+    def __init__(self, root: Path) -> None:
+        self._folder = cache_folder() / text_digest(str(root))
+
+    def load(self) -> dict[str, Entry]:
+        decoder = msgspec.msgpack.Decoder(list[Entry])
+        entries: dict[str, Entry] = {}
+        for shard in range(_SHARDS):
+            with suppress(OSError, msgspec.DecodeError):
+                data = memoryview((self._folder / str(shard)).read_bytes())
+                if data[:4] == _seal(data[4:]):
+                    entries.update((entry.file.path, entry) for entry in decoder.decode(data[4:]))
+        return entries
+
+    def save(self, entries: Mapping[str, Entry], changed: Iterable[str]) -> None:
+        shards: dict[int, list[Entry]] = {_shard(path): [] for path in changed}
+        for path, entry in entries.items() if shards else ():
+            if entry.stamp != UNSETTLED and (members := shards.get(_shard(path))) is not None:
+                members.append(entry)
+        for shard, members in shards.items():
+            with suppress(OSError, UnicodeError):
+                data = msgspec.msgpack.encode(members)
+                write_whole(self._folder / str(shard), _seal(data) + data)
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """Other processes see the old file or the new one. Only the user may read it."""
+    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    handle, draft = tempfile.mkstemp(dir=path.parent)
+    try:
+        with os.fdopen(handle, "wb") as stream:
+            stream.write(data)
+        os.replace(draft, path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+
+
+def _shard(path: str) -> int:
+    return crc32(path.encode()) % _SHARDS
+
+
+def _seal(data: bytes | memoryview) -> bytes:
+    """Fails for damaged data, and for data that another build of reqlens wrote."""
+    return crc32(data, _build()).to_bytes(4)
+
+
+@cache
+def _build() -> int:
+    package = Path(reqlens.__file__).parent
+    files = [*package.glob("*.py"), *package.glob("text/*.py"), *package.glob("sources/**/*.py")]
+    files += [Path(spec.origin) for spec in map(find_spec, _LIBRARIES) if spec and spec.origin]
+    return crc32(repr([(f.stat().st_size, f.stat().st_mtime_ns) for f in sorted(files)]).encode())

@@ -1,0 +1,156 @@
+"""Keeps every file's reading in step with the disk and with the editor's unsaved text."""
+
+import os
+import stat
+from collections.abc import Callable, Collection, Iterator
+from pathlib import Path
+
+from reqlens.config import Config
+from reqlens.index import loading
+from reqlens.index.cache import Cache, Entry, Stamp
+from reqlens.model import Kind, SourceFile
+from reqlens.sources import places, readers
+from reqlens.sources.discovery import Discovery
+from reqlens.sources.readers import Assignment
+from reqlens.text import languages
+
+Progress = Callable[[int, int], None]
+"""Is told how many files have been read, and of how many."""
+
+
+def no_progress(done: int, total: int) -> None:
+    pass
+
+
+class FileIndex:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._cache = Cache(root)
+        self._entries = self._cache.load()
+        self._uncached: set[str] = set()
+        self._unsaved: dict[str, SourceFile] = {}
+        self._config = Config()
+        self.discovery = Discovery(root, self._config)
+        self.languages = self._elect()
+
+    def files(self) -> dict[str, SourceFile]:
+        return {path: entry.file for path, entry in self._entries.items()} | self._unsaved
+
+    def scan(self, config: Config, progress: Progress = no_progress) -> None:
+        """Looks at the whole workspace."""
+        self._config = config
+        self.discovery = Discovery(self._root, config)
+        self._update(dict(self._walk("")), list(self._entries), progress)
+        self._settle_languages(progress)
+
+    def rescan(self, paths: Collection[str], progress: Progress = no_progress) -> None:
+        """Looks at some files or folders, which may have been created, changed or deleted."""
+        found: dict[str, tuple[Assignment, Stamp]] = {}
+        folders = []
+        for path in paths:
+            assignment = self.discovery.assign(path)
+            status = _status(self._root / path)
+            if status and stat.S_ISREG(status.st_mode):
+                if isinstance(assignment, Assignment):
+                    found[path] = assignment, loading.stamp_of(status)
+            else:
+                folders.append(f"{path}/")
+                found.update(self._walk(path) if status else ())
+        prefixes = tuple(folder for folder in folders if folder[:-1] not in self._entries)
+        below = [path for path in self._entries if path.startswith(prefixes)] if prefixes else []
+        self._update(found, [*paths, *below], progress)
+
+    def set_unsaved(self, path: str, text: str | None) -> None:
+        """Work items are left as saved: tags are learned from finished items, not from drafts."""
+        assignment = self.discovery.assign(path)
+        self._unsaved.pop(path, None)
+        if text is not None and isinstance(assignment, Assignment):
+            file = readers.read(assignment, text, self.languages[False])
+            saved = self._entries.get(path)
+            if not _holds_work(file) and not (saved and saved.file.digest == file.digest):
+                self._unsaved[path] = file
+
+    def save_cache(self, at_least: int = 1) -> None:
+        if len(self._uncached) >= at_least:
+            self._cache.save(self._entries, self._uncached)
+            self._uncached.clear()
+
+    def _walk(self, folder: str) -> Iterator[tuple[str, tuple[Assignment, Stamp]]]:
+        for assignment, entry in self.discovery.walk(folder):
+            if status := _status(entry.path):
+                yield assignment.path, (assignment, loading.stamp_of(status))
+
+    def _update(
+        self, found: dict[str, tuple[Assignment, Stamp]], looked: Collection[str], progress: Progress
+    ) -> None:
+        gone = [path for path in looked if path not in found and path in self._entries]
+        for path in gone:
+            self._entries.pop(path, None)
+        self._uncached.update(gone)
+        changed = [
+            assignment
+            for path, (assignment, stamp) in sorted(found.items())
+            if not (entry := self._entries.get(path))
+            or entry.stamp != stamp
+            or entry.assignment != assignment
+        ]
+        only_code = all(assignment.format == "code" for assignment in changed)
+        if not self._entries:  # a sample spares most files from being stemmed twice
+            prose = [assignment for assignment in changed if assignment.format != "code"]
+            self._load(prose[:: len(prose) // 20 + 1], no_progress)
+            self.languages = self._elect()
+            changed = [assignment for assignment in changed if assignment.path not in self._entries]
+        self._load(changed, progress)
+        if gone or not only_code:
+            self._settle_languages(progress)
+
+    def _settle_languages(self, progress: Progress) -> None:
+        self.languages = self._elect()
+        self._load(self._in_the_wrong_language(), progress)
+
+    def _load(self, assignments: list[Assignment], progress: Progress) -> None:
+        earlier = {a.path: self._entries.pop(a.path, None) for a in assignments}
+        jobs = [(a, self._language_for(a, earlier[a.path])) for a in assignments]
+        for done, entry in enumerate(loading.load(self._root, jobs), 1):
+            path = entry.file.path
+            if (old := earlier[path]) and old.file == entry.file:
+                entry.file = old.file  # later stages skip what is still the same object
+            self._entries[path] = entry
+            progress(done, len(jobs))
+        self._uncached.update(earlier)
+
+    def _language_for(self, assignment: Assignment, earlier: Entry | None) -> str:
+        kind = assignment.group.kind if assignment.group else places.kind_of_folder(assignment.path)
+        is_work = _holds_work(earlier.file) if earlier else kind is Kind.WORK_ITEM
+        return self.languages[is_work]
+
+    def _elect(self) -> dict[bool, str]:
+        """The language of the work items (True), and of all else. Each side must share stems."""
+        if self._config.language:
+            return dict.fromkeys((False, True), self._config.language)
+        votes: dict[bool, list[str]] = {False: [], True: []}
+        for entry in self._entries.values():
+            if entry.file.vote:
+                votes[_holds_work(entry.file)].append(entry.file.vote)
+        return {side: languages.elect(votes[side] or votes[not side]) for side in votes}
+
+    def _in_the_wrong_language(self) -> list[Assignment]:
+        expected = set(self.languages.values())
+        return [
+            entry.assignment
+            for entry in self._entries.values()
+            if (len(expected) > 1 or entry.file.language not in expected)
+            and entry.file.artifacts
+            and entry.file.language != self.languages[_holds_work(entry.file)]
+        ]
+
+
+def _holds_work(file: SourceFile) -> bool:
+    return bool(file.artifacts) and file.artifacts[0].kind is Kind.WORK_ITEM
+
+
+def _status(path: Path | str) -> os.stat_result | None:
+    try:
+        return os.lstat(path)
+    except OSError:
+        return None

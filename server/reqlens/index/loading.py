@@ -1,0 +1,105 @@
+"""Reads many files, in worker processes when there are enough to repay starting them."""
+
+import os
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Executor
+from pathlib import Path
+
+import msgspec
+
+from reqlens.index.cache import UNSETTLED, Entry, Stamp
+from reqlens.sources import readers
+from reqlens.sources.readers import FORMATS, Assignment
+
+Job = tuple[Assignment, str]
+"""A file and the language to stem it in."""
+
+_SECONDS_TO_START_WORKERS = 0.4
+_BATCH = 100
+_MOST_WORKERS = 8
+_SETTLING_NANOSECONDS = 2_000_000_000  # the coarsest clock of a common file system
+
+
+def stamp_of(status: os.stat_result) -> Stamp:
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def load(root: Path, jobs: Sequence[Job]) -> Iterator[Entry]:
+    """Starts here, and hands over to workers once the rest looks slower than starting them."""
+    started = time.perf_counter()
+    for done, job in enumerate(jobs):
+        spent = time.perf_counter() - started
+        if done > 20 and spent / done * (len(jobs) - done) > 3 * _SECONDS_TO_START_WORKERS:
+            yield from _load_in_workers(root, jobs[done:])
+            return
+        yield from _load_batch(root, [job])
+
+
+def _load_batch(root: Path, jobs: Sequence[Job]) -> Iterator[Entry]:
+    for assignment, language in jobs:
+        try:
+            with open(os.path.join(root, assignment.path), "rb") as stream:
+                status = os.fstat(stream.fileno())
+                data = stream.read(min(status.st_size, FORMATS[assignment.format].size_limit) + 1)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError as error:
+            yield Entry(assignment, UNSETTLED, readers.unreadable(assignment, f"{error.strerror}"))
+            continue
+        # A file that was written just now can be written again without its stamp changing.
+        is_settled = not 0 <= time.time_ns() - status.st_mtime_ns < _SETTLING_NANOSECONDS
+        stamp = stamp_of(status) if is_settled else UNSETTLED
+        yield Entry(assignment, stamp, readers.read(assignment, data, language))
+
+
+def _load_in_workers(root: Path, jobs: Sequence[Job]) -> Iterator[Entry]:
+    decoder = msgspec.msgpack.Decoder(list[Entry])
+    batches = [jobs[start : start + _BATCH] for start in range(0, len(jobs), _BATCH)]
+    while batches:
+        # After a crash, one worker takes one file at a time until the culprit is known.
+        is_hunting = len(batches[0]) == 1
+        turn = [b for b in batches if len(b) == 1] if is_hunting else list(batches)
+        pool = _pool(1 if is_hunting else min(os.cpu_count() or 1, _MOST_WORKERS))
+        try:
+            results = pool.map(_pack_batch, [root] * len(turn), turn)
+            for batch, packed in zip(turn, results, strict=True):
+                batches.remove(batch)
+                yield from decoder.decode(packed)
+        except BrokenExecutor:
+            failed = batches.pop(0)
+            if is_hunting:
+                culprit = failed[0][0]
+                yield Entry(culprit, UNSETTLED, readers.unreadable(culprit, "its parser crashed"))
+            else:
+                batches[:0] = [[job] for job in failed]
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def _pack_batch(root: Path, jobs: Sequence[Job]) -> bytes:
+    return msgspec.msgpack.encode(list(_load_batch(root, jobs)))
+
+
+def _pool(size: int) -> Executor:
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    # Without this, a worker would import `random.py` and its like from the workspace.
+    os.environ["PYTHONSAFEPATH"] = "1"
+    # Forking a process that has threads can hang.
+    return ProcessPoolExecutor(size, get_context("spawn"), initializer=_start_worker)
+
+
+def _start_worker() -> None:
+    import gc
+    from multiprocessing import parent_process
+
+    def end_with_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    gc.set_threshold(50_000)
+    threading.Thread(target=end_with_parent, daemon=True).start()

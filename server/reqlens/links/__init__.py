@@ -1,0 +1,1 @@
+"""Learners that guess the links which nobody has decided yet."""

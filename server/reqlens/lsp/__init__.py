@@ -1,0 +1,1 @@
+"""The only importer of pygls: handlers, and conversion to and from the protocol."""

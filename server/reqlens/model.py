@@ -1,0 +1,200 @@
+"""What readers find in files. Lines and columns start at 0; columns count code points."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+
+class Kind(StrEnum):
+    """Ordered from the most abstract to the most concrete."""
+
+    USE_CASE = "use-case"
+    REQUIREMENT = "requirement"
+    WORK_ITEM = "work-item"
+    CODE = "code"
+    TEST = "test"
+
+
+SPECIFYING = frozenset({Kind.USE_CASE, Kind.REQUIREMENT})
+
+
+class Shape(StrEnum):
+    ITEM = "item"
+    FILE = "file"
+    CLASS = "class"
+    FUNCTION = "function"
+
+
+class Naming(StrEnum):
+    """Where an artifact's name comes from, which decides what a clash of names means."""
+
+    GLOBAL = "global"  # the format promises one id per project
+    FREE = "free"  # typed by hand; numbering may restart in each feature folder
+    DERIVED = "derived"  # taken from a file name or a title; a clash is nobody's fault
+
+
+class Role(StrEnum):
+    """What the citing artifact does for the cited one."""
+
+    IMPLEMENTS = "implements"
+    VERIFIES = "verifies"
+    REFINES = "refines"
+    REFINED_BY = "refined-by"
+    RELATES = "relates"
+
+
+class Syntax(StrEnum):
+    """How a citation is written."""
+
+    PLAIN = "plain"  # an id in a comment
+    RELATION = "relation"  # @relation(ID, scope=function)
+    ARROW = "arrow"  # [impl->ID~1]
+    KEYWORD = "keyword"  # @implements ID
+    FIELD = "field"  # an id in an item's link field
+    PATH = "path"  # a file named by an item
+
+
+class ListStyle(StrEnum):
+    """How a field writes several values."""
+
+    YAML_INLINE = "yaml-inline"
+    YAML_BLOCK = "yaml-block"
+    YAML_STRING = "yaml-string"
+    COMMAS = "commas"
+    AT_SIGNS = "at-signs"
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    HINT = "hint"
+
+
+class Record(Struct, array_like=True, gc=False):
+    """Plain data that is cached between runs. Nobody changes one once its reader has returned."""
+
+
+class Span(Record):
+    line: int
+    start: int
+    end: int
+
+    def holds(self, line: int, column: int) -> bool:
+        return line == self.line and self.start <= column <= self.end
+
+
+class Tag(Record):
+    name: str
+    span: Span
+
+
+class Field(Record):
+    """A place where people type a list. Its value starts at `column` of `line`."""
+
+    line: int
+    column: int
+    last_line: int
+    style: ListStyle
+
+
+class Artifact(Record, kw_only=True):
+    name: str
+    """The project's own id, or a code unit's qualified name."""
+    kind: Kind
+    title: str
+    text: str
+    span: Span
+    """Where the name stands."""
+    first_line: int
+    last_line: int
+    id: str = ""
+    """Unique in the workspace once the catalog has seen the artifact."""
+    path: str = ""
+    group: str = ""
+    """The name of the `[[artifacts]]` entry that included it."""
+    shape: Shape = Shape.ITEM
+    naming: Naming = Naming.FREE
+    scope: str = ""
+    """The feature or folder within which the name is unique, for formats that number afresh."""
+    alias: str = ""
+    """A second name by which it can be cited."""
+    revision: str = ""
+    created: str = ""
+    tags: tuple[Tag, ...] = ()
+    tag_field: Field | None = None
+    fingerprint: str = ""
+    """Changes with the meaning, not with layout, comments or a code unit's own name."""
+    terms: bytes = b""
+    title_terms: bytes = b""
+
+    @property
+    def line(self) -> int:
+        return self.span.line
+
+    @property
+    def label(self) -> str:
+        """What people call it: an item's id, or the name of a code unit."""
+        return self.id if self.shape is Shape.ITEM else self.name
+
+    @property
+    def caption(self) -> str:
+        return self.label if self.title in ("", self.name) else f"{self.label} {self.title}"
+
+    @property
+    def location(self) -> str:
+        return f"{self.path}:{self.line + 1}"
+
+
+class Citation(Record, kw_only=True):
+    name: str
+    span: Span
+    owner: int
+    """The index of the citing artifact in its file."""
+    syntax: Syntax
+    role: Role
+    required: bool
+    """Whether naming nothing is a fault. Otherwise the word was only a possible id."""
+    revision: str = ""
+    within: str = ""
+    """Narrows the target: the feature of a scoped id, or a symbol in a cited file."""
+    keyword: str = ""
+    """The marker's own word, such as `utest` or `@implements`, so that new ones can match it."""
+
+
+class Problem(Record):
+    code: str
+    message: str
+    span: Span
+    severity: Severity = Severity.ERROR
+
+
+class SourceFile(Record, kw_only=True):
+    """All that one file holds."""
+
+    path: str
+    format: str = ""
+    artifacts: tuple[Artifact, ...] = ()
+    citations: tuple[Citation, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    link_fields: tuple[Field, ...] = ()
+    comments: tuple[tuple[int, int, int, int], ...] = ()
+    """First line and column, then last line and column, of each comment and docstring."""
+    skipped: str = ""
+    """Why it holds no artifacts."""
+    digest: str = ""
+    language: str = ""
+    """The language in which its terms were stemmed."""
+    vote: str = ""
+    """The language that its prose seems to be in."""
+    defines: bytes = b""
+    uses: bytes = b""
+    """Hashes of the identifiers that it defines and uses, from which calls are inferred."""
+
+    def artifact_at(self, line: int) -> Artifact | None:
+        """The innermost artifact that spans the line."""
+        around = (a for a in reversed(self.artifacts) if a.first_line <= line <= a.last_line)
+        return min(around, key=lambda a: a.last_line - a.first_line, default=None)
+
+
+def line_span(line: int) -> Span:
+    return Span(line, 0, 0)

@@ -1,0 +1,1 @@
+"""Coverage and the trace matrix, in each output format."""

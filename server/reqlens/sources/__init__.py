@@ -1,0 +1,1 @@
+"""Finds files and reads them. Knows nothing of learning or of the protocol."""

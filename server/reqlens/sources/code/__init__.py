@@ -1,0 +1,1 @@
+"""Splits source files into classes and functions, and finds their markers."""

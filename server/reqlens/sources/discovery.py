@@ -1,0 +1,190 @@
+"""Which of a workspace's files are read, by which reader, and why the others are not."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+
+from reqlens.config import DATA_FOLDER, FILE_NAME, Config, Group
+from reqlens.model import Kind
+from reqlens.sources import places
+from reqlens.sources.code import languages
+from reqlens.sources.formats import doorstop
+from reqlens.sources.readers import FORMATS, Assignment
+from reqlens.text.decoding import decode
+
+RULE_FILES = frozenset({".gitignore", doorstop.SETTINGS_FILE, doorstop.SKIP_FILE, FILE_NAME})
+"""A change to one of these can change how any other file is read."""
+
+_FORMAT_BY_SUFFIX = {suffix: name for name, row in FORMATS.items() for suffix in row.suffixes}
+_HIDDEN_BUT_WANTED = frozenset({".kiro", ".beads", ".backlog", ".issues"})
+_OTHER_PEOPLES = frozenset({
+    "node_modules", "vendor", "third_party", "third-party", "thirdparty", "site-packages",
+    "__pycache__", "dist",
+})  # fmt: skip
+_NOT_PROSE = frozenset({".png", ".jpg", ".jpeg", ".gif", ".svg", ".ico", ".puml", ".drawio"})
+_ISSUE_EXPORT = re.compile(r"issue|ticket|bugs", re.IGNORECASE)
+_WILDCARD = re.compile(r"[*?\[]")
+
+
+@dataclass(frozen=True)
+class _Folder:
+    ignore_rules: tuple[tuple[str, GitIgnoreSpec], ...]
+    """Each `.gitignore` that applies with the folder that holds it, the nearest first."""
+    in_doorstop: bool = False
+    skipped: str = ""
+
+
+class Discovery:
+    """The rules as they stood when it was made. Make a new one when a rule file changes."""
+
+    def __init__(self, root: Path, config: Config) -> None:
+        self._root = root
+        self._excluded = _globs(config.exclude)
+        self._groups = [(g, _globs(g.include), _globs(g.exclude)) for g in config.artifacts]
+        patterns = (_plain(pattern) for group in config.artifacts for pattern in group.include)
+        self._named = {_WILDCARD.split(pattern)[0].strip("/") + "/" for pattern in patterns}
+        self._folders: dict[str, _Folder] = {}
+
+    def walk(self, folder: str = "") -> Iterator[tuple[Assignment, os.DirEntry[str]]]:
+        """The files to read below a folder. Symbolic links are never followed."""
+        waiting = [folder]
+        while waiting:
+            folder = waiting.pop()
+            if self._folder(folder).skipped:
+                continue
+            try:
+                entries = list(os.scandir(self._root / folder))
+            except OSError:
+                continue
+            for entry in entries:
+                path = f"{folder}/{entry.name}" if folder else entry.name
+                if entry.is_dir(follow_symlinks=False):
+                    waiting.append(path)
+                elif entry.is_file(follow_symlinks=False):
+                    assignment = self.assign(path)
+                    if isinstance(assignment, Assignment):
+                        yield assignment, entry
+
+    def assign(self, path: str) -> Assignment | str:
+        """How the file is read, or the reason why it is not. It need not exist."""
+        folder = self._folder(places.folder_of(path))
+        if folder.skipped:
+            return folder.skipped
+        name = places.file_name(path)
+        if name.startswith((".", "~$")) or name == FILE_NAME:
+            return "it is a hidden, lock or settings file"
+        if not path.isprintable():
+            return "its name has characters that cannot be shown"
+        found = self._by_groups(path, folder) if self._groups else self._by_place(path, folder)
+        if isinstance(found, str):
+            return found
+        return self._barred(path, folder) or found
+
+    def _by_groups(self, path: str, folder: _Folder) -> Assignment | str:
+        for group, included, excluded in self._groups:
+            if included.match_file(path) and not excluded.match_file(path):
+                if places.suffix(path) in _NOT_PROSE:
+                    return "it is a picture"
+                return Assignment(path, _format_in(group, path, folder), group)
+        return f"no [[artifacts]] entry in {FILE_NAME} includes it"
+
+    def _by_place(self, path: str, folder: _Folder) -> Assignment | str:
+        format_ = _format_of(path, folder)
+        if not format_:
+            return "reqlens has no reader for this type of file"
+        if places.is_fixture(path):
+            return "it is a test fixture"
+        if format_ == "code":
+            return "it is minified" if ".min." in path else Assignment(path, format_)
+        if places.is_template(path):
+            return "it is a template"
+        if places.in_test_folder(path) and format_ not in ("doorstop", "gherkin", "markdown"):
+            return "it is an example in a folder of tests"
+        if format_ in ("github", "beads") and not _ISSUE_EXPORT.search(path):
+            return "its path does not say that it holds issues"
+        return Assignment(path, format_)
+
+    def _barred(self, path: str, parent: _Folder) -> str:
+        """Why `.gitignore` or `exclude` bars a path. That of a folder ends in a slash."""
+        if self._excluded.match_file(path):
+            return f"`exclude` in {FILE_NAME} covers {path}"
+        for base, rules in parent.ignore_rules:
+            verdict = rules.check_file(path[len(base) :]).include
+            if verdict is not None:
+                is_barred = verdict and not self._is_named(path)
+                return f"{base}.gitignore covers {path}" if is_barred else ""
+        return ""
+
+    def _is_named(self, path: str) -> bool:
+        """An `include` that spells a path out overrides the rules that would skip it."""
+        return any(named.startswith(path.rstrip("/") + "/") for named in self._named)
+
+    def _folder(self, path: str) -> _Folder:
+        if path not in self._folders:
+            self._folders[path] = self._inspect(path)
+        return self._folders[path]
+
+    def _inspect(self, path: str) -> _Folder:
+        parent = self._folder(places.folder_of(path)) if path else _Folder(())
+        if path and (cause := parent.skipped or self._why_skipped(path, parent)):
+            return _Folder((), skipped=cause)
+        here = self._root / path
+        rules = parent.ignore_rules
+        if os.path.isfile(here / ".gitignore") and os.access(here / ".gitignore", os.R_OK):
+            lines = decode((here / ".gitignore").read_bytes()).split("\n")
+            rules = ((f"{path}/" if path else "", _ignore_rules(lines)), *rules)
+        is_document = os.path.exists(here / doorstop.SETTINGS_FILE)
+        is_hidden = os.path.exists(here / doorstop.SKIP_FILE)
+        return _Folder(rules, (is_document or parent.in_doorstop) and not is_hidden)
+
+    def _why_skipped(self, path: str, parent: _Folder) -> str:
+        name, here = places.file_name(path), self._root / path
+        if name in (".git", DATA_FOLDER):
+            return f"{path} holds no project files"
+        if os.path.islink(here):
+            return f"{path} is a symbolic link"
+        if not self._is_named(path):
+            if name.startswith(".") and name not in _HIDDEN_BUT_WANTED:
+                return f"{path} is a hidden folder"
+            if name in _OTHER_PEOPLES or os.path.exists(here / "pyvenv.cfg"):
+                return f"{path} holds installed or built files"
+        return self._barred(f"{path}/", parent)
+
+
+def _format_of(path: str, folder: _Folder) -> str | None:
+    if folder.in_doorstop and doorstop.is_item_file(path):
+        return "doorstop"
+    suffix = places.suffix(path)
+    return "code" if suffix in languages.BY_SUFFIX else _FORMAT_BY_SUFFIX.get(suffix)
+
+
+def _format_in(group: Group, path: str, folder: _Folder) -> str:
+    found = _format_of(path, folder)
+    if group.kind is Kind.CODE:
+        return "code"
+    if group.kind is Kind.TEST:
+        return found or "code"
+    return found if found and found != "code" else "text"
+
+
+def _plain(pattern: str) -> str:
+    return pattern.replace("\\", "/").removeprefix("./")
+
+
+def _globs(patterns: tuple[str, ...]) -> GitIgnoreSpec:
+    return _ignore_rules([_plain(pattern) for pattern in patterns])
+
+
+def _ignore_rules(lines: list[str]) -> GitIgnoreSpec:
+    """Passes over invalid patterns, as git does."""
+    rules = GitIgnoreSpec.from_lines([])
+    for line in lines:
+        try:
+            rules += GitIgnoreSpec.from_lines([line])
+        except (ValueError, re.error):
+            continue
+    return rules

@@ -1,0 +1,85 @@
+"""Many items in one Markdown file: under headings, in bullets with a bold id, or as table rows."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+from reqlens.model import Span
+from reqlens.sources import ids, places
+from reqlens.sources.formats import markdown_tables, sections
+from reqlens.sources.formats.sections import Document, Section
+
+_ID_FIRST = re.compile(
+    rf"(?:\d[\d.]* +)?[*_`\[]*(?P<id>{ids.NUMBERED})[*_`\]]*(?:[:.–—]|\s|$)[\s:–—*-]*(?P<title>.*)"
+)
+_ID_LAST = re.compile(rf"(?P<title>.*\S) +(?:[(\[]|\{{#)(?P<id>{ids.NUMBERED})[)\]}}]$")
+_BOLD_ID = re.compile(
+    rf"\s*(?:(?:[-*+]|\d+\.) +(?:\[.\] )?)?(?:\*\*|__)\[?(?P<id>{ids.NUMBERED})\]?"
+    r"(?:[\s:.–—-]+(?P<title>[^*]*?))?:?(?:\*\*|__)[\s:–—-]*(?P<text>.*)"
+)
+_ABOUT_CHANGES = re.compile(r"change-?log|release.?notes", re.IGNORECASE)
+
+
+def read(document: Document, scope: str = "") -> None:
+    reading = document.reading
+    if _ABOUT_CHANGES.search(places.file_name(reading.path)):
+        return
+    headed = _credible(document, list(_under_headings(document)))
+    # An overview that lists the ids again cites them; the fuller form defines them.
+    taken = {section.name.casefold() for section in headed}
+    bulleted = [s for s in _in_bullets(document) if s.name.casefold() not in taken]
+    found = sorted(headed + _credible(document, bulleted), key=lambda section: section.first_line)
+    for section, following in pairwise(found):
+        section.end = min(section.end, following.first_line)
+    for section in found:
+        section.scope = scope
+        sections.add(document, section)
+    markdown_tables.read(document, {section.name.casefold() for section in found}, scope)
+
+
+def ids_in_headings(document: Document) -> set[str]:
+    return {section.name for section in _credible(document, list(_under_headings(document)))}
+
+
+def _under_headings(document: Document) -> Iterator[Section]:
+    for heading in document.headings:
+        found = _ID_FIRST.match(heading.text) or _ID_LAST.match(heading.text)
+        if found and ids.is_numbered(found["id"]):
+            start, end = found.span("id")
+            yield Section(
+                name=found["id"],
+                title=found["title"].strip("* "),
+                span=Span(heading.line, heading.column + start, heading.column + end),
+                first_line=heading.line,
+                body=heading.line + 1,
+                end=heading.end,
+            )
+
+
+def _in_bullets(document: Document) -> Iterator[Section]:
+    for number, line in enumerate(document.lines):
+        found = _BOLD_ID.match(line) if "**" in line or "__" in line else None
+        if found and ids.is_numbered(found["id"]):
+            yield Section(
+                name=found["id"],
+                title=found["title"] or "",
+                lead=found["text"],
+                span=Span(number, *found.span("id")),
+                first_line=number,
+                body=number + 1,
+                end=sections.end_of_bullet(document.lines, number),
+            )
+
+
+def _credible(document: Document, found: list[Section]) -> list[Section]:
+    """Leaves out words that only look like ids, such as `Step1` or a lone `GPT-4`."""
+    reading = document.reading
+    expected = reading.group is not None or places.sounds_like_specification(reading.path)
+    sizes = Counter(ids.family(section.name) for section in found)
+
+    def is_credible(name: str) -> bool:
+        signs = expected, sizes[ids.family(name)] > 1, bool(re.search("[-_]", name))
+        return ids.kind_of(name) is not None or sum(signs) >= (2 if name[:2].isupper() else 3)
+
+    return [section for section in found if is_credible(section.name)]

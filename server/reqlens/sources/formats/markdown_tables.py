@@ -1,0 +1,65 @@
+"""Items as the rows of a Markdown table."""
+
+import re
+from collections.abc import Iterator
+
+from reqlens.config import Columns
+from reqlens.model import Field, ListStyle, Span
+from reqlens.sources import ids, places
+from reqlens.sources.formats import columns
+from reqlens.sources.formats.columns import Cell
+from reqlens.sources.formats.sections import Document
+
+_RULE = re.compile(r"[ |:]*-[ |:-]*$")
+_BAR = re.compile(r"(?<!\\)\|")
+_DECORATION = re.compile(r"\]\([^)]*\)|<a [^>]*>|</a>|[*`\[\]]")
+_MATRIX = re.compile(r"trac(?:e|ing)|matrix|coverage|rtm", re.IGNORECASE)
+
+
+def read(document: Document, taken: set[str], scope: str) -> None:
+    """Adds the rows whose ids are not among the `taken` ones."""
+    reading = document.reading
+    stated = reading.group.columns if reading.group else Columns()
+    for first, rows in _tables(document.lines):
+        layout = columns.guess([cell.text for cell in rows[0]], stated)
+        if not layout or _is_matrix(document, first):
+            continue
+        for row in rows[1:]:
+            if layout.id >= len(row):
+                continue
+            typed = row[layout.id]
+            name = _DECORATION.sub("", typed.text)
+            if ids.is_numbered(name) and name.casefold() not in taken:
+                start = typed.span.start + typed.text.find(name)
+                row[layout.id] = Cell(name, Span(typed.span.line, start, start + len(name)))
+                artifact = columns.add_row(reading, layout, row)
+                artifact.scope = scope
+                for index in layout.tags[:1]:
+                    if index < len(row):
+                        at = row[index].span
+                        artifact.tag_field = Field(at.line, at.start, at.line, ListStyle.COMMAS)
+
+
+def _is_matrix(document: Document, line: int) -> bool:
+    """A trace matrix starts its rows with ids too, but cites them."""
+    above = [heading.text for heading in document.headings if heading.line < line][-1:]
+    return any(map(_MATRIX.search, [places.file_name(document.reading.path), *above]))
+
+
+def _tables(lines: list[str]) -> Iterator[tuple[int, list[list[Cell]]]]:
+    for number, line in enumerate(lines[1:], 1):
+        if "|" in line and "|" in lines[number - 1] and _RULE.match(line):
+            end = number + 1
+            while end < len(lines) and "|" in lines[end] and not _RULE.match(lines[end]):
+                end += 1
+            yield number - 1, [_cells(lines[n], n) for n in (number - 1, *range(number + 1, end))]
+
+
+def _cells(line: str, number: int) -> list[Cell]:
+    cells, column = [], 0
+    for raw in _BAR.split(line):
+        start = column + min(len(raw) - len(raw.lstrip()), max(len(raw) - 1, 0))
+        text = re.sub(r"<br ?/?>", "\n", raw.strip().replace("\\|", "|"))
+        cells.append(Cell(text, Span(number, start, start + len(raw.strip()))))
+        column += len(raw) + 1
+    return cells[line.lstrip().startswith("|") :]

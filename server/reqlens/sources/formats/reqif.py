@@ -1,0 +1,119 @@
+"""ReqIF files, alone or zipped as `.reqifz`."""
+
+import re
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import fromstring
+
+from reqlens.model import Artifact, Naming, Role, Tag, line_span
+from reqlens.sources.formats import archives, fields
+from reqlens.sources.reading import Reading, Unreadable
+from reqlens.text.decoding import decode
+
+# Vendors name attributes differently. Each list runs from the surest name to the least sure.
+_ID = ("foreignid", "uid", "id", "requirementid", "reqid", "iepuid", "puid", "objectidentifier")
+_TITLE = ("name", "title", "summary")
+_HEADING = ("chaptername", "objectheading", "heading")
+_TEXT = ("text", "objecttext", "statement", "description", "content", "requirementtext")
+_OBJECT = re.compile(r"<(?:\w+:)?SPEC-OBJECT\s")
+_BLOCKS = frozenset({"p", "div", "br", "li", "tr", "td", "th", "h1", "h2", "h3", "h4"})
+
+
+def read(reading: Reading) -> None:
+    reading.format = "ReqIF"
+    _read_document(reading, reading.text, has_lines=True)
+
+
+def read_zipped(reading: Reading) -> None:
+    reading.format = "ReqIF"
+    for data in archives.members(reading.data, ".reqif"):
+        _read_document(reading, decode(data), has_lines=False)
+
+
+def _read_document(reading: Reading, text: str, *, has_lines: bool) -> None:
+    root = _parse(text)
+    names = {e.get("IDENTIFIER"): e.get("LONG-NAME", "") for e in root.iter() if e.get("IDENTIFIER")}
+    lines = iter(_object_lines(text) if has_lines else ())
+    owners: dict[str | None, int] = {}
+    for element in root.iterfind(".//{*}SPEC-OBJECT"):
+        if artifact := _artifact(reading, element, names, next(lines, 0)):
+            owners[element.get("IDENTIFIER")] = reading.add(artifact)
+    for relation in root.iterfind(".//{*}SPEC-RELATION"):
+        source, target = (
+            relation.findtext(f"{{*}}{end}/{{*}}SPEC-OBJECT-REF", "").strip()
+            for end in ("SOURCE", "TARGET")
+        )
+        if source in owners:
+            span = reading.artifacts[owners[source]].span
+            reading.cite(owners[source], target, span, Role.REFINES, required=False)
+
+
+def _parse(text: str) -> Element:
+    try:
+        root: Element = fromstring(text.lstrip())
+    except DefusedXmlException as error:
+        raise Unreadable("it declares XML entities, which reqlens refuses") from error
+    except ParseError as error:
+        raise Unreadable(f"it is not valid XML ({error})", error.position[0] - 1) from error
+    return root
+
+
+def _object_lines(text: str) -> list[int]:
+    lines, line, counted = [], 0, 0
+    for found in _OBJECT.finditer(text):
+        line += text.count("\n", counted, found.start())
+        counted = found.start()
+        lines.append(line)
+    return lines
+
+
+def _artifact(
+    reading: Reading, element: Element, names: dict[str | None, str], line: int
+) -> Artifact | None:
+    values: dict[str, str] = {}
+    labels: list[str] = []
+    for value in element.iterfind("{*}VALUES/*"):
+        definition = value.findtext("{*}DEFINITION/*", "").strip()
+        key = fields.plain_key(names.get(definition) or definition).removeprefix("reqif")
+        chosen = value.iterfind("{*}VALUES/{*}ENUM-VALUE-REF")
+        labels += [names.get((reference.text or "").strip(), "") for reference in chosen]
+        if value.tag.endswith(("STRING", "XHTML")) or key in _ID:
+            values[key] = _plain_text(value)
+
+    def first(keys: tuple[str, ...]) -> str:
+        return next((values[key] for key in keys if values.get(key)), "")
+
+    text = first(_TEXT)
+    if not text and first(_HEADING):
+        return None
+    if not text and not values.keys() & _TEXT:  # the attributes have no names that say anything
+        others = (value for key, value in values.items() if key not in _ID + _TITLE)
+        text = max(others, key=len, default="") or element.get("DESC", "")
+    title = first(_TITLE) or first(_HEADING) or element.get("LONG-NAME", "")
+    identifier = element.get("IDENTIFIER", "")
+    name = first(_ID) or identifier
+    if not name or not (text or title):
+        return None
+    return Artifact(
+        name=name,
+        alias=identifier,
+        kind=reading.kind(name),
+        title=" ".join(title.split()),
+        text=text,
+        span=line_span(line),
+        first_line=line,
+        last_line=line,
+        naming=Naming.DERIVED if name.isdigit() else Naming.FREE,
+        tags=tuple(Tag(label, line_span(line)) for label in dict.fromkeys(labels) if label),
+    )
+
+
+def _plain_text(value: Element) -> str:
+    markup = value.find("{*}THE-VALUE")
+    if markup is None:
+        return value.get("THE-VALUE", "").strip()
+    for inner in markup.iter():
+        if inner.tag.rpartition("}")[2] in _BLOCKS:
+            inner.text, inner.tail = f" {inner.text or ''}", f" {inner.tail or ''}"
+    return " ".join("".join(markup.itertext()).split())

@@ -1,0 +1,123 @@
+"""Items that are a stretch of a Markdown document, with fields typed as `Label: value` lines."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from reqlens.model import Artifact, Field, Kind, ListStyle, Naming, Span
+from reqlens.sources.formats import fields, outline
+from reqlens.sources.reading import Reading, joined
+
+_LABELLED = re.compile(r"\s*(?:[-*+] )?[*_]{0,2}([A-Za-z][A-Za-z _-]{1,18}?)[*_]{0,2}:[*_]{0,2}")
+_BULLET = re.compile(r"\s*[-*+](?: +|$)")
+_BOOKKEEPING = frozenset({"status", "needs", "mid", "uid", "priority", "owner", "assignee"})
+
+
+@dataclass
+class Document:
+    reading: Reading
+    lines: list[str]
+    """Without examples."""
+
+    @cached_property
+    def headings(self) -> list[outline.Heading]:
+        return outline.headings(self.lines)
+
+
+@dataclass(kw_only=True)
+class Section:
+    name: str
+    span: Span
+    first_line: int
+    body: int
+    """The line on which its text starts."""
+    end: int
+    """The line after it."""
+    title: str = ""
+    lead: str = ""
+    """Text on the same line as the id."""
+    kind: Kind | None = None
+    naming: Naming = Naming.FREE
+    scope: str = ""
+    revision: str = ""
+
+
+def add(document: Document, section: Section) -> int:
+    reading = document.reading
+    artifact = Artifact(
+        name=section.name,
+        kind=section.kind if section.kind and not reading.group else reading.kind(section.name),
+        title=section.title,
+        text="",
+        span=section.span,
+        first_line=section.first_line,
+        last_line=max(section.span.line, section.end - 1),
+        naming=section.naming,
+        scope=section.scope,
+        revision=section.revision,
+    )
+    owner = reading.add(artifact)
+    text = [section.lead]
+    number = section.body
+    while number < section.end:
+        after = _take_field(document, owner, number, section.end)
+        if after == number and not outline.is_underline(document.lines[number]):
+            text.append(reading.lines[number])
+        number = max(after, number + 1)
+    artifact.text = joined(text)
+    return owner
+
+
+def _take_field(document: Document, owner: int, number: int, end: int) -> int:
+    """Reads the field on a line, if there is one, and returns the first line not taken."""
+    reading, lines = document.reading, document.lines
+    label = _LABELLED.match(lines[number])
+    key = fields.plain_key(label[1]) if label else ""
+    role = fields.link_role(key)
+    if not label or not (role or key in fields.TAG_KEYS or key in _BOOKKEEPING):
+        return number
+    parts = _values(lines, number, label.end(), end)
+    last = parts[-1][1].line
+    place = Field(number, label.end(), last, ListStyle.COMMAS)
+    if key in fields.TAG_KEYS:
+        artifact = reading.artifacts[owner]
+        artifact.tag_field = place
+        artifact.tags = tuple(t for text, at in parts for t in fields.tags(text, at.line, at.start))
+    elif role:
+        reading.link_fields.append(place)
+        for text, at in parts:
+            fields.cite_ids(reading, owner, text, at, role)
+    # A label such as `Requirements:` or `Status:` may also lead into a sentence that matters.
+    is_prose = any(len(value.split()) > 3 for text, _ in parts for value in text.split(","))
+    return number if is_prose and key not in fields.TAG_KEYS else last + 1
+
+
+def _values(lines: list[str], number: int, column: int, end: int) -> list[tuple[str, Span]]:
+    """What follows a label: the rest of its line, or else the bullets below it."""
+    parts = [(lines[number][column:].rstrip(" \\_*"), Span(number, column, column))]
+    if parts[0][0].strip():
+        return parts
+    below = number + 1 + (number + 1 < end and not lines[number + 1].strip())
+    while below < end and (bullet := _BULLET.match(lines[below])):
+        parts.append((lines[below][bullet.end() :], Span(below, bullet.end(), bullet.end())))
+        below += 1
+    return parts
+
+
+def end_of_bullet(lines: list[str], number: int) -> int:
+    """The line after a list item, its wrapped text and its nested items."""
+    indent = _indent(lines[number])
+    end = number + 1
+    for below in range(number + 1, len(lines)):
+        line = lines[below]
+        if not line.strip():
+            continue
+        is_wrapped = below == end and not re.match(r"\s*(?:[-*+#|]|\d+[.)] )", line)
+        if _indent(line) <= indent and not is_wrapped:
+            break
+        end = below + 1
+    return end
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())

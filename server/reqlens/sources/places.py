@@ -1,0 +1,88 @@
+"""What a file's path says about it."""
+
+import re
+from functools import lru_cache
+
+from reqlens.model import Kind
+
+_WORDS_BY_KIND = {
+    Kind.USE_CASE: "usecases usecase uc ucs userstories",
+    Kind.WORK_ITEM: "issues tasks backlog workitems tickets bugs stories todo",
+    Kind.REQUIREMENT: "requirements requirement reqs req srs",
+}
+_KIND_BY_FOLDER = {word: kind for kind, words in _WORDS_BY_KIND.items() for word in words.split()}
+_SPECIFICATION = re.compile(r"req|spec|srs|use.?case", re.IGNORECASE)
+_TEST_FOLDERS = frozenset({"test", "tests", "testing", "unittest", "unittests", "e2e", "testcases"})
+_TEST_FILE = re.compile(
+    r"(?:^|[._-])(?i:tests?|unittests?)[._-]|\.spec\.|_spec\.rb$|^Test[A-Z]|[a-z\d]Tests?\.|\.robot$"
+)
+_FIXTURE_FOLDERS = frozenset({"fixture", "fixtures", "testdata", "testfixtures", "snapshots"})
+_TEMPLATE_FOLDERS = frozenset({"template", "templates"})
+_TEMPLATE_FILE = re.compile(r"(?:^|[._-])template\.|^_?template[._-]", re.IGNORECASE)
+_SITE_FOLDERS = frozenset({"docs", "doc", "blog", "posts", "content", "website", "site", "pages"})
+_FRONT_PAGES = frozenset({"readme", "index", "changelog", "contributing", "license", "history"})
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def file_name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def stem(path: str) -> str:
+    name = file_name(path)
+    return name.rpartition(".")[0] or name
+
+
+def suffix(path: str) -> str:
+    head, _, tail = file_name(path).rpartition(".")
+    return f".{tail.lower()}" if head else ""
+
+
+@lru_cache(maxsize=4096)
+def _plain_names(folder: str) -> tuple[str, ...]:
+    return tuple(re.sub(r"[\W_\d]*[\W_]", "", name).lower() for name in folder.split("/"))
+
+
+def folders(path: str) -> tuple[str, ...]:
+    """The folders above a file, without case or punctuation: `Use-Cases` is `usecases`."""
+    return _plain_names(folder_of(path))
+
+
+def kind_of_folder(path: str) -> Kind | None:
+    nearest_first = reversed(folders(path))
+    return next((_KIND_BY_FOLDER[name] for name in nearest_first if name in _KIND_BY_FOLDER), None)
+
+
+def sounds_like_specification(path: str) -> bool:
+    return bool(_SPECIFICATION.search(path))
+
+
+def in_test_folder(path: str) -> bool:
+    return not _TEST_FOLDERS.isdisjoint(folders(path))
+
+
+def is_test_code(path: str) -> bool:
+    return in_test_folder(path) or bool(_TEST_FILE.search(file_name(path)))
+
+
+def is_fixture(path: str) -> bool:
+    return not _FIXTURE_FOLDERS.isdisjoint(folders(path))
+
+
+def is_template(path: str) -> bool:
+    """A work item may be called `fix-template.md`, so in a tracker only the bare name counts."""
+    if kind_of_folder(path) is Kind.WORK_ITEM and re.search(r"\d", file_name(path)):
+        return False
+    in_folder = not _TEMPLATE_FOLDERS.isdisjoint(folders(path))
+    return in_folder or bool(_TEMPLATE_FILE.search(file_name(path)))
+
+
+def is_web_page(path: str) -> bool:
+    return not _SITE_FOLDERS.isdisjoint(folders(path))
+
+
+def is_front_page(path: str) -> bool:
+    return stem(path).lower().lstrip("_") in _FRONT_PAGES

@@ -1,0 +1,144 @@
+"""The table of formats, and the one way from a file's content to a `SourceFile`."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+
+from reqlens import limits
+from reqlens.config import Group
+from reqlens.model import Kind, Problem, Record, Shape, SourceFile, line_span
+from reqlens.sources import places
+from reqlens.sources.reading import Reading, Unreadable, opening_words
+from reqlens.text import languages
+from reqlens.text.fingerprints import prose_fingerprint, text_digest
+from reqlens.text.words import analyzer
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Format:
+    reader: str
+    """`module:function` below `reqlens.sources`, imported when a file needs it."""
+    suffixes: tuple[str, ...] = ()
+    is_export: bool = False
+    """Exports may be large, and are never edited."""
+
+    @property
+    def size_limit(self) -> int:
+        return limits.EXPORT_FILE_BYTES if self.is_export else limits.TEXT_FILE_BYTES
+
+    def load(self) -> Callable[[Reading], None]:
+        module, function = self.reader.split(":")
+        reader: Callable[[Reading], None]
+        reader = getattr(import_module(f"reqlens.sources.{module}"), function)
+        return reader
+
+
+FORMATS = {
+    "markdown": Format("formats.markdown:read", (".md", ".markdown", ".mdx")),
+    "text": Format("formats.plain_text:read", (".txt",)),
+    "rst": Format("formats.sphinx_needs:read_rst", (".rst",)),
+    "strictdoc": Format("formats.strictdoc:read", (".sdoc",)),
+    "gherkin": Format("formats.gherkin_features:read", (".feature",)),
+    "doorstop": Format("formats.doorstop:read"),
+    "csv": Format("formats.spreadsheets:read_csv", (".csv", ".tsv"), is_export=True),
+    "xlsx": Format("formats.spreadsheets:read_workbook", (".xlsx",), is_export=True),
+    "reqif": Format("formats.reqif:read", (".reqif",), is_export=True),
+    "reqifz": Format("formats.reqif:read_zipped", (".reqifz",), is_export=True),
+    "github": Format("formats.issue_json:read_github", (".json",), is_export=True),
+    "beads": Format("formats.issue_json:read_beads", (".jsonl",), is_export=True),
+    "code": Format("code.reader:read"),
+}
+
+
+class Assignment(Record, frozen=True):
+    """How a file is to be read."""
+
+    path: str
+    format: str
+    group: Group | None = None
+
+
+def read(assignment: Assignment, content: bytes | str, language: str) -> SourceFile:
+    """Never raises: a file that cannot be read yields the problem instead."""
+    reading = Reading(assignment.path, content, assignment.group, analyzer(language))
+    reader = FORMATS[assignment.format]
+    try:
+        if len(content) > reader.size_limit:
+            raise Unreadable(f"it is larger than {reader.size_limit // limits.MEGABYTE} MB")
+        if reading.whole_file and assignment.format not in ("markdown", "code"):
+            reader = FORMATS["text"]
+        reader.load()(reading)
+        return _finish(reading, assignment, language)
+    except Unreadable as error:
+        return unreadable(assignment, str(error), error.line)
+    except RecursionError:
+        return unreadable(assignment, "it is nested too deeply")
+    except Exception as error:
+        log.exception("Reading %s failed", assignment.path)
+        return unreadable(assignment, f"reqlens failed on it ({error!r})")
+
+
+def unreadable(assignment: Assignment, cause: str, line: int = 0) -> SourceFile:
+    """A fault if the file was meant to hold items; otherwise just one more file to pass over."""
+    path = assignment.path
+    is_meant = (
+        assignment.format in ("strictdoc", "doorstop", "reqif", "reqifz", "gherkin", "beads")
+        or (assignment.group is not None and "binary" not in cause)
+        or (assignment.format == "code" and "binary" not in cause)
+        or (assignment.format != "code" and places.sounds_like_specification(path))
+        or (assignment.format != "code" and places.kind_of_folder(path) is not None)
+    )
+    problem = Problem("unreadable", f"This file was not read: {cause}.", line_span(max(line, 0)))
+    return SourceFile(path=path, skipped=cause, problems=(problem,) if is_meant else ())
+
+
+def _finish(reading: Reading, assignment: Assignment, language: str) -> SourceFile:
+    is_prose = assignment.format != "code"
+    is_text = not FORMATS[assignment.format].is_export
+    if not reading.group and _is_example(reading, assignment):
+        return SourceFile(path=reading.path, skipped="it is an example in a folder of tests")
+    if is_prose and is_text and reading.artifacts and (conflict := _conflict_line(reading.text)):
+        reading.warn(conflict - 1, "This merge conflict is unresolved; both sides were read.")
+    sample = " ".join(f"{a.title} {a.text[:600]}" for a in reading.artifacts[:5] if is_prose)
+    for artifact in reading.artifacts:
+        artifact.path = reading.path
+        artifact.group = reading.group.name if reading.group else ""
+        if artifact.shape is Shape.ITEM:
+            artifact.id = f"{artifact.scope}/{artifact.name}" if artifact.scope else artifact.name
+            artifact.fingerprint = prose_fingerprint(f"{artifact.title}\n{artifact.text}")
+            artifact.terms = reading.analyzer.bag(f"{artifact.title}\n{artifact.text}")
+            artifact.title_terms = reading.analyzer.bag(artifact.title)
+            artifact.title = artifact.title or opening_words(artifact.text)
+    return SourceFile(
+        path=reading.path,
+        format=reading.format,
+        artifacts=tuple(reading.artifacts),
+        citations=tuple(reading.citations),
+        problems=tuple(reading.problems),
+        link_fields=tuple(reading.link_fields),
+        comments=tuple(reading.comments),
+        skipped="" if reading.artifacts else reading.skipped or "it defines no items",
+        digest=text_digest(reading.text) if is_text else "",
+        language=language,
+        vote=languages.vote(sample),
+        defines=reading.defines,
+        uses=reading.uses,
+    )
+
+
+def _is_example(reading: Reading, assignment: Assignment) -> bool:
+    """Among tests, a document is the project's own only if it specifies tests."""
+    return (
+        assignment.format == "markdown"
+        and places.in_test_folder(reading.path)
+        and not all(artifact.kind is Kind.TEST for artifact in reading.artifacts)
+    )
+
+
+def _conflict_line(text: str) -> int:
+    """The line, counted from 1, on which a merge conflict starts; 0 if there is none."""
+    start = f"\n{text}".find("\n<<<<<<< ")
+    return text.count("\n", 0, start) + 1 if start >= 0 and "\n=======" in text else 0

@@ -1,0 +1,139 @@
+"""What a reader is given, and where it puts what it finds."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from reqlens import limits
+from reqlens.config import Group
+from reqlens.model import (
+    Artifact,
+    Citation,
+    Field,
+    Kind,
+    Problem,
+    Role,
+    Severity,
+    Span,
+    Syntax,
+    line_span,
+)
+from reqlens.sources import ids, places
+from reqlens.text.decoding import decode
+from reqlens.text.words import Analyzer
+
+_LONGEST_TITLE = 80
+
+
+class Unreadable(Exception):
+    """Nothing in the file can be used. The message gives the cause."""
+
+    def __init__(self, cause: str, line: int = 0) -> None:
+        super().__init__(cause)
+        self.line = line
+
+
+@dataclass
+class Reading:
+    path: str
+    content: bytes | str
+    """Bytes from the disk, or the text of an editor's buffer."""
+    group: Group | None
+    """The `[[artifacts]]` entry that included the file, if the workspace has any."""
+    analyzer: Analyzer
+
+    format: str = ""
+    artifacts: list[Artifact] = field(default_factory=list)
+    citations: list[Citation] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    link_fields: list[Field] = field(default_factory=list)
+    comments: list[tuple[int, int, int, int]] = field(default_factory=list)
+    skipped: str = ""
+    defines: bytes = b""
+    uses: bytes = b""
+
+    @cached_property
+    def data(self) -> bytes:
+        return self.content if isinstance(self.content, bytes) else self.content.encode()
+
+    @cached_property
+    def text(self) -> str:
+        text = self.content if isinstance(self.content, str) else decode(self.content)
+        if text.count("\0", 0, 4096) > min(len(text), 4096) // 500:  # pasted logs hold a stray one
+            raise Unreadable("it is binary, or UTF-16 without a byte-order mark")
+        return text
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def typed_lines(self) -> list[str]:
+        """The lines to look for syntax in. Leaving out huge ones bounds every pattern's time."""
+        return [line if len(line) <= limits.LINE_CHARACTERS else "…" for line in self.lines]
+
+    @property
+    def whole_file(self) -> bool:
+        return self.group is not None and self.group.unit == "file"
+
+    def kind(self, name: str, default: Kind = Kind.REQUIREMENT) -> Kind:
+        """An item's kind: by the configuration, else by its id, else by its folder."""
+        if self.group:
+            return self.group.kind
+        return ids.kind_of(name) or places.kind_of_folder(self.path) or default
+
+    def add(self, artifact: Artifact) -> int:
+        """Returns the number by which citations name it as their owner."""
+        self.artifacts.append(artifact)
+        return len(self.artifacts) - 1
+
+    def cite(self, owner: int, name: str, span: Span, role: Role, *, required: bool) -> None:
+        """Records an id from one of an item's link fields."""
+        name, revision = ids.split_revision(name)
+        self.citations.append(
+            Citation(
+                name=name,
+                revision=revision,
+                span=span,
+                owner=owner,
+                syntax=Syntax.FIELD,
+                role=role,
+                required=required,
+            )
+        )
+
+    def cite_file(
+        self, owner: int, path: str, span: Span, *, required: bool, symbol: str = ""
+    ) -> None:
+        self.citations.append(
+            Citation(
+                name=path.replace("\\", "/").removeprefix("./"),
+                within=symbol,
+                span=span,
+                owner=owner,
+                syntax=Syntax.PATH,
+                role=Role.REFINED_BY,
+                required=required,
+            )
+        )
+
+    def warn(self, line: int, message: str) -> None:
+        """Reports a flaw that did not stop the reader."""
+        self.problems.append(Problem("malformed", message, line_span(line), Severity.WARNING))
+
+    def fail(self, line: int, message: str) -> None:
+        """Reports a flaw that may have cost an item or a link."""
+        self.problems.append(Problem("unreadable", message, line_span(line)))
+
+
+def joined(lines: Iterable[str]) -> str:
+    return "\n".join(lines).strip()
+
+
+def opening_words(text: str) -> str:
+    """A stand-in title for an item that has none."""
+    words = " ".join(re.sub(r"[*`]", "", text[: 4 * _LONGEST_TITLE]).split())
+    if len(words) <= _LONGEST_TITLE:
+        return words
+    return words[:_LONGEST_TITLE].rsplit(" ", 1)[0] + "…"

@@ -1,0 +1,56 @@
+"""The natural languages that reqlens can stem, and how it tells them apart."""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+from itertools import chain
+
+from stop_words import get_stop_words
+
+ENGLISH = "english"
+LANGUAGES = (
+    ENGLISH, "danish", "dutch", "finnish", "french", "german", "hungarian", "italian", "norwegian",
+    "polish", "portuguese", "romanian", "russian", "spanish", "swedish", "turkish",
+)  # fmt: skip
+
+# The library's English list also drops words that requirements are about, such as "open" or "list".
+_ENGLISH_GRAMMAR = """
+    a about above after again all also am an and any are aren as at be because been before being
+    below between both but by can cannot could couldn did didn do does doesn doing don down during
+    each either else etc every few for from further had has hasn have haven having he her here him
+    his how however i if in into is isn it its itself just ll may me might more most must my no nor
+    not of off on once only onto or other our out over own per re same shall she should shouldn so
+    some such than that the their them then there these they this those through thus to too under
+    until up upon us ve very via was wasn we were what when where whether which while who whom whose
+    why will with within without won would you your
+"""
+_SAMPLE_CHARACTERS = 600
+
+
+@cache
+def stop_words(language: str) -> frozenset[str]:
+    return frozenset(_ENGLISH_GRAMMAR.split() if language == ENGLISH else get_stop_words(language))
+
+
+@cache
+def _languages_by_stop_word() -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for language in LANGUAGES:
+        for word in stop_words(language):
+            if len(word) > 1:
+                found.setdefault(word, []).append(language)
+    return found
+
+
+def vote(text: str) -> str:
+    """The language whose stop words the start of the text has most of, if it has enough."""
+    known = _languages_by_stop_word()
+    words = known.keys() & text[:_SAMPLE_CHARACTERS].lower().split()
+    counts = Counter(chain.from_iterable(map(known.__getitem__, words)))
+    likeliest = max(LANGUAGES, key=counts.__getitem__)
+    return likeliest if counts[likeliest] > 1 else ""
+
+
+def elect(votes: Iterable[str]) -> str:
+    total = Counter(votes)
+    return max(LANGUAGES, key=total.__getitem__)

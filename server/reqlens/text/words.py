@@ -1,0 +1,104 @@
+"""From text to terms: split identifiers, drop stop words, stem, and hash.
+
+A term is a hash rather than an entry in a vocabulary, so that it means the same in every process
+and cache, whatever was read before it.
+"""
+
+import re
+import threading
+import unicodedata
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import chain
+from zlib import crc32
+
+import snowballstemmer
+
+from reqlens.text.languages import ENGLISH, stop_words
+
+TERM_SPACE = 1 << 22
+_CHUNK = re.compile(r"[^\W_]+")
+_ASCII_GAPS = "".join(chr(code) if chr(code).isalnum() else " " for code in range(128))
+_HUMP = re.compile(r"[A-ZÀ-Þ]{2,}s(?![a-z])|[A-ZÀ-Þ]+(?![^\W\dA-ZÀ-Þ])|[A-ZÀ-Þ]?[^\W\dA-ZÀ-Þ]+")
+_IDEOGRAPHS = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]")
+_LONGEST_CHUNK = 80
+_REMEMBERED_CHUNKS = 300_000
+
+
+def term_of(stem: str) -> int:
+    return crc32(stem.encode(errors="replace")) % TERM_SPACE
+
+
+def chunks(text: str) -> list[str]:
+    """Runs of letters and digits."""
+    if text.isascii():  # four times as fast as the pattern
+        return text.translate(_ASCII_GAPS).split()
+    return _CHUNK.findall(unicodedata.normalize("NFC", text))
+
+
+def _split(chunk: str) -> Iterator[str]:
+    """`parseHTTPReply2` gives parse, http and reply; `win32` gives win and win32."""
+    if _IDEOGRAPHS.search(chunk):  # no spaces part these words, so pairs stand in for them
+        yield from (chunk[at : at + 2] for at in range(len(chunk) - 1))
+    elif len(chunk) <= _LONGEST_CHUNK:
+        parts = _HUMP.findall(chunk)
+        yield from (part.lower() for part in parts if len(part) > 1)
+        if len(parts) <= 1 and len(chunk) > 1 and not chunk.isalpha():
+            yield chunk.lower()
+
+
+class Analyzer(dict[str, tuple[int, ...]]):
+    """Maps each chunk of text to its terms. Being a dict keeps the hot loop out of Python."""
+
+    def __init__(self, language: str) -> None:
+        self._stop_words = stop_words(language) | stop_words(ENGLISH)
+        self._stemmer = snowballstemmer.stemmer(language)
+        self._stemming = threading.Lock()  # a stemmer gives wrong stems when threads share it
+
+    def __missing__(self, chunk: str) -> tuple[int, ...]:
+        if len(self) > _REMEMBERED_CHUNKS:
+            self.clear()
+        self[chunk] = terms = tuple(term for _, term in self._words_of(chunk))
+        return terms
+
+    def _words_of(self, chunk: str) -> list[tuple[str, int]]:
+        words = [word for word in _split(chunk) if word not in self._stop_words]
+        with self._stemming:
+            stems = self._stemmer.stemWords(words)
+        return list(zip(words, map(term_of, stems), strict=True))
+
+    def terms(self, text: str) -> Iterator[int]:
+        return chain.from_iterable(map(self.__getitem__, chunks(text)))
+
+    def bag(self, text: str) -> bytes:
+        return pack(Counter(self.terms(text)))
+
+    def spellings(self, text: str) -> dict[int, str]:
+        """The first word in the text for each of its terms, to show people words and not stems."""
+        found: dict[int, str] = {}
+        for chunk in dict.fromkeys(chunks(text)):
+            for word, term in self._words_of(chunk):
+                found.setdefault(term, word)
+        return found
+
+
+@cache
+def analyzer(language: str) -> Analyzer:
+    return Analyzer(language)
+
+
+def pack(counts: dict[int, int]) -> bytes:
+    """A bag of terms: each term and its count as two 32-bit integers."""
+    return array("i", chain.from_iterable(counts.items())).tobytes()
+
+
+def unpack(bag: bytes) -> dict[int, int]:
+    numbers = array("i", bag)
+    return dict(zip(numbers[::2], numbers[1::2], strict=True))
+
+
+def name_bag(names: Iterable[str]) -> bytes:
+    """A bag of whole identifiers, neither split nor stemmed."""
+    return pack(dict.fromkeys(map(term_of, sorted(names)), 1))

@@ -1,0 +1,1 @@
+"""The evidence: declared and decided links. Never imports a learner."""

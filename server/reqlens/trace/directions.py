@@ -1,0 +1,85 @@
+"""Between which artifacts links are looked for."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reqlens.config import Config
+from reqlens.index.catalog import Catalog
+from reqlens.model import SPECIFYING, Artifact, Kind, Role, Shape
+from reqlens.sources import ids
+from reqlens.trace.link import Declaration
+
+_MOST_LEVELS = 6
+
+
+@dataclass(frozen=True)
+class Direction:
+    name: str
+    sources: list[Artifact]
+    targets: list[Artifact]
+
+
+def directions(
+    config: Config, catalog: Catalog, declarations: Sequence[Declaration]
+) -> list[Direction]:
+    if config.trace:
+        found = [
+            Direction(
+                f"{pair.source} → {pair.target}",
+                _select(config, catalog, pair.source),
+                _select(config, catalog, pair.target),
+            )
+            for pair in config.trace
+        ]
+    else:
+        found = _by_default(catalog, declarations)
+    return [direction for direction in found if direction.sources and direction.targets]
+
+
+def _select(config: Config, catalog: Catalog, name: str) -> list[Artifact]:
+    if any(group.name == name for group in config.artifacts):
+        return [artifact for artifact in catalog.artifacts if artifact.group == name]
+    return [artifact for artifact in catalog.artifacts if artifact.kind == name]
+
+
+def _by_default(catalog: Catalog, declarations: Sequence[Declaration]) -> list[Direction]:
+    specification = [item for item in catalog.names.items if item.kind in SPECIFYING]
+    # A project that specifies nothing else keeps what it wants in its work items.
+    sources = specification or [a for a in catalog.names.items if a.kind is Kind.WORK_ITEM]
+    found = [
+        Direction(f"→ {kind}", sources, [a for a in catalog.artifacts if a.kind is kind])
+        for kind in (Kind.CODE, Kind.TEST)
+    ]
+    levels = _levels(specification, declarations)
+    for index, (name, level) in enumerate(levels[:-1]):
+        lower = {item.id for _, items in levels[index + 1 :] for item in items}
+        found.append(Direction(f"{name} →", level, [a for a in specification if a.id in lower]))
+    return found
+
+
+def _levels(
+    items: list[Artifact], declarations: Sequence[Declaration]
+) -> list[tuple[str, list[Artifact]]]:
+    """Items grouped by the prefix of their ids, the most abstract group first.
+
+    Requirements of one level do not refine each other. Prefixes that share a file are one level.
+    """
+    levels: dict[str, list[Artifact]] = {}
+    level_of_file: dict[tuple[str, Kind], str] = {}
+    for item in items:
+        is_prefixed = ids.is_numbered(item.name) or "~" in item.name or "__" in item.name
+        own = f"{item.kind} {ids.family(item.name) if is_prefixed else item.group}".strip()
+        levels.setdefault(level_of_file.setdefault((item.path, item.kind), own), []).append(item)
+    level_of = {item.id: name for name, members in levels.items() for item in members}
+    refined: Counter[str] = Counter()
+    for found in declarations:
+        sign = {Role.REFINES: 1, Role.REFINED_BY: -1}.get(found.citation.role, 0)
+        if found.owner.shape is Shape.ITEM:
+            refined[level_of.get(found.cited.id, "")] += sign
+            refined[level_of.get(found.owner.id, "")] -= sign
+    largest = sorted(levels.items(), key=lambda level: -len(level[1]))[:_MOST_LEVELS]
+    return sorted(
+        largest,
+        key=lambda level: (level[1][0].kind is not Kind.USE_CASE, -refined[level[0]], len(level[1])),
+    )
