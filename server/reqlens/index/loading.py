@@ -63,6 +63,9 @@ def _load_in_workers(root: Path, jobs: Sequence[Job]) -> Iterator[Entry]:
         turn = [b for b in batches if len(b) == 1] if is_hunting else list(batches)
         pool = _pool(1 if is_hunting else min(os.cpu_count() or 1, _MOST_WORKERS))
         try:
+            if is_hunting and pool.submit(os.getpid).exception():  # no file is to blame
+                yield from _load_batch(root, [job for batch in batches for job in batch])
+                return
             results = pool.map(_pack_batch, [root] * len(turn), turn)
             for batch, packed in zip(turn, results, strict=True):
                 batches.remove(batch)

@@ -88,10 +88,10 @@ class Names:
         return found
 
     @cached_property
-    def families(self) -> frozenset[str]:
-        """The prefixes of the requirements' ids. An unknown id with one of them is a mistake."""
+    def patterns(self) -> frozenset[str]:
+        """How the requirements' ids are written. An unknown id written so is a mistake."""
         stated = (a for a in self.items if a.kind in SPECIFYING and ids.is_numbered(a.name))
-        return frozenset(ids.family(a.name) for a in stated if len(ids.family(a.name)) > 1)
+        return frozenset(ids.pattern(a.name) for a in stated if len(ids.family(a.name)) > 1)
 
     def called(self, name: str) -> list[Artifact]:
         """The items of that name. A clause (`REQ-2.1`) or a part stands for its item."""

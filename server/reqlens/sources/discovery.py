@@ -152,7 +152,14 @@ class Discovery:
                 return f"{path} is a hidden folder"
             if name in _OTHER_PEOPLES or os.path.exists(here / "pyvenv.cfg"):
                 return f"{path} holds installed or built files"
+        if not self._groups and places.in_test_folder(f"{path}/") and _holds_sample_project(here):
+            return f"{path} holds a sample project for a test"
         return self._barred(f"{path}/", parent)
+
+
+def _holds_sample_project(folder: Path) -> bool:
+    """The markers in such a folder's code cite its own sample requirements."""
+    return not places.is_test_folder(folder.name) and any(folder.glob("*.sdoc"))
 
 
 def _format_of(path: str, folder: _Folder) -> str | None:

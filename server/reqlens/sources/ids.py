@@ -19,6 +19,7 @@ _ID_CHARACTER = re.compile(r"[\d~_-]")
 _LETTER = re.compile(r"[^\W\d_]")
 _FAMILY = re.compile(r"[^\d~]*?(?=[-_.]?\d|~|__|$)")
 _REVISED = re.compile(r"(.+~.+)~(\d+)")
+_DIGITS = re.compile(r"\d+")
 _SCOPE = re.compile(r"([\w.-]+)/$")
 _STANDARDS = frozenset("""
     aes ansi asil base cve cwe din do ecma en es gpl html http iec ieee ipv iso md mil misra oauth
@@ -51,6 +52,11 @@ def family(name: str) -> str:
     return found[0] if found else ""
 
 
+def pattern(name: str) -> str:
+    """`REQ-4` and `REQ-12` have one pattern; `REQ004` and `req-4` each have another."""
+    return _DIGITS.sub(lambda n: "0" * len(n[0]) if n[0][0] == "0" else "9", name)
+
+
 def kind_of(name: str) -> Kind | None:
     """The kind that the id's prefix suggests. Later words say more: `SYS-TC-1` is a test."""
     words = reversed(re.split(r"[-_ ]", family(name)))
@@ -76,4 +82,4 @@ def scope_before(text: str, start: int) -> str:
 
 def natural_order(name: str) -> str:
     """A sort key that puts `REQ-2` before `REQ-10`."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), name.casefold())
+    return _DIGITS.sub(lambda digits: digits[0].zfill(12), name.casefold())

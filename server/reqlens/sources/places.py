@@ -64,6 +64,10 @@ def in_test_folder(path: str) -> bool:
     return not _TEST_FOLDERS.isdisjoint(folders(path))
 
 
+def is_test_folder(name: str) -> bool:
+    return name.lower() in _TEST_FOLDERS
+
+
 def is_test_code(path: str) -> bool:
     return in_test_folder(path) or bool(_TEST_FILE.search(file_name(path)))
 

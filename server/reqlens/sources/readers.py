@@ -1,6 +1,7 @@
 """The table of formats, and the one way from a file's content to a `SourceFile`."""
 
 import logging
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
@@ -109,8 +110,8 @@ def _finish(reading: Reading, assignment: Assignment, language: str) -> SourceFi
         if artifact.shape is Shape.ITEM:
             artifact.id = f"{artifact.scope}/{artifact.name}" if artifact.scope else artifact.name
             artifact.fingerprint = prose_fingerprint(f"{artifact.title}\n{artifact.text}")
-            artifact.terms = reading.analyzer.bag(f"{artifact.title}\n{artifact.text}")
-            artifact.title_terms = reading.analyzer.bag(artifact.title)
+            counts = Counter(reading.analyzer.terms(f"{artifact.title}\n{artifact.text}"))
+            artifact.terms, artifact.title_terms = reading.analyzer.bags(counts, artifact.title)
             artifact.title = artifact.title or opening_words(artifact.text)
     return SourceFile(
         path=reading.path,

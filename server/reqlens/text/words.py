@@ -8,7 +8,6 @@ import re
 import threading
 import unicodedata
 from array import array
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import chain
@@ -23,6 +22,7 @@ _CHUNK = re.compile(r"[^\W_]+")
 _ASCII_GAPS = "".join(chr(code) if chr(code).isalnum() else " " for code in range(128))
 _HUMP = re.compile(r"[A-ZÀ-Þ]{2,}s(?![a-z])|[A-ZÀ-Þ]+(?![^\W\dA-ZÀ-Þ])|[A-ZÀ-Þ]?[^\W\dA-ZÀ-Þ]+")
 _IDEOGRAPHS = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]")
+_TITLE_BONUS = 3
 _LONGEST_CHUNK = 80
 _REMEMBERED_CHUNKS = 300_000
 
@@ -72,8 +72,17 @@ class Analyzer(dict[str, tuple[int, ...]]):
     def terms(self, text: str) -> Iterator[int]:
         return chain.from_iterable(map(self.__getitem__, chunks(text)))
 
-    def bag(self, text: str) -> bytes:
-        return pack(Counter(self.terms(text)))
+    def bags(self, counts: dict[int, int], title: str, context: str = "") -> tuple[bytes, bytes]:
+        """The bag of a text whose terms have been counted, and the bag of its title.
+
+        In the first, the title's words weigh more, and those of the context count once.
+        """
+        in_title = dict.fromkeys(self.terms(title), 1)
+        for term in in_title:
+            counts[term] = counts.get(term, 0) + _TITLE_BONUS
+        for term in self.terms(context) if context else ():
+            counts[term] = counts.get(term, 0) + 1
+        return pack(counts), pack(in_title)
 
     def spellings(self, text: str) -> dict[int, str]:
         """The first word in the text for each of its terms, to show people words and not stems."""

@@ -76,8 +76,7 @@ class Declared:
             return citation.required and not (is_inside and os.path.exists(self._root / name))
         if citation.required or citation.syntax is Syntax.FIELD:
             return citation.required
-        families = self._catalog.names.families
-        return name[0].isupper() and ids.family(name) in families and ids.is_numbered(name)
+        return ids.pattern(name) in self._catalog.names.patterns
 
     def _code_at(self, citation: Citation) -> list[Artifact]:
         files, symbol = self._catalog.files, citation.within

@@ -12,7 +12,7 @@ from reqlens.sources.code.markers import ANY_MARKER, Markers
 from reqlens.sources.code.meaning import Meaning
 from reqlens.sources.code.syntax import Layout, Unit, layout_of
 from reqlens.sources.reading import Reading
-from reqlens.text.words import name_bag, pack
+from reqlens.text.words import name_bag
 
 _GENERATED = re.compile(r"@generated\b|(?i:generated\b.{0,80}\bdo not (?:edit|modify))", re.DOTALL)
 _LICENCE = re.compile(rb"copyright|SPDX-License|Licensed (?:to|under)", re.IGNORECASE)
@@ -124,9 +124,10 @@ class _Code:
         classes = [unit.name for unit in top_level if unit.shape is Shape.CLASS]
         names = [" ".join([places.stem(reading.path), *classes[:1]])]
         names += [self._text(*unit.name_at) if unit.parent else unit.name for unit in self._units]
-        for artifact, bag, name in zip(reading.artifacts, bags, names, strict=True):
-            artifact.terms = pack(bag)
-            artifact.title_terms = pack(dict.fromkeys(analyzer.terms(name), 1))
+        members = [self._text(*unit.name_at) for unit in self._layout.units]
+        contexts = [" ".join([places.folder_of(reading.path), *members]), *[""] * len(self._units)]
+        for artifact, bag, name, context in zip(reading.artifacts, bags, names, contexts, strict=True):
+            artifact.terms, artifact.title_terms = analyzer.bags(bag, name, context)
         defined = {self._text(*unit.name_at) for unit in top_level}
         reading.defines = name_bag({places.stem(reading.path), *defined})
         reading.uses = name_bag(set(_IDENTIFIER.findall(reading.text)))

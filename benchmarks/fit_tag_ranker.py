@@ -1,0 +1,94 @@
+"""Fits the ranker of the default tag learner, and writes `reqlens/tags/ranker.json`.
+
+python benchmarks/fit_tag_ranker.py TRACKERS
+"""
+
+import sys
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import trackers
+from msgspec.structs import replace
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier
+
+from reqlens import tags
+from reqlens.evaluation.tags import tagged_by_age
+from reqlens.model import Artifact
+from reqlens.tags.history import History
+from reqlens.tags.learned import Learned, Ranker
+from reqlens.vectors import Flags, Floats
+
+MOMENTS = 200
+NETWORKS = 3
+HIDDEN_UNITS = 10
+PENALTY = 1.0
+NEGATIVES_KEPT = 0.3
+
+
+@dataclass
+class Examples:
+    names: list[str]
+    features: Floats
+    is_right: Flags
+    weights: Floats
+
+
+def examples(items: Sequence[Artifact]) -> Examples:
+    """At many moments of a history, the candidates for the next items and for some later ones."""
+    tagged, random = tagged_by_age(items), np.random.default_rng(0)
+    learner, tables, truths = None, [], []
+    for known in np.unique([*range(2, 12), *np.linspace(12, len(tagged) - 1, MOMENTS).astype(int)]):
+        history = History(tagged[:known], "english")
+        learner = Learned(history, learner)
+        later = random.integers(known, min(len(tagged), int(known * 1.3) + 2), 8)
+        asked = [*tagged[known : known + 2], *(tagged[at] for at in later)]
+        # Every fifth item already has some of its tags.
+        drafts = [
+            replace(item, tags=tuple(t for t in item.tags if at % 5 == 1 and random.random() < 0.5))
+            for at, item in enumerate(asked)
+        ]
+        evidence = learner.witness.gather(drafts)
+        right = [np.isin(row, history.tags_of(x)) for row, x in zip(evidence.tags, asked, strict=True)]
+        tables.append(evidence.table(list(evidence.features))[evidence.is_possible])
+        truths.append(np.array(right)[evidence.is_possible])
+    is_right = np.concatenate(truths)
+    kept = is_right | (random.random(len(is_right)) < NEGATIVES_KEPT)
+    weights = np.where(is_right[kept], 1, 1 / NEGATIVES_KEPT)
+    return Examples(list(evidence.features), np.concatenate(tables)[kept], is_right[kept], weights)
+
+
+def fit(parts: Sequence[Examples]) -> Ranker:
+    """Averages a few small networks, which comes to one wider network."""
+    features = np.concatenate([part.features for part in parts]).astype(np.float64)
+    is_right = np.concatenate([part.is_right for part in parts])
+    weights = np.concatenate([part.weights for part in parts])
+    centre, scale = features.mean(axis=0), 2.0
+    inputs, biases, outputs, intercept = [], [], [], 0.0
+    for seed in range(NETWORKS):
+        network = MLPClassifier(
+            HIDDEN_UNITS, "tanh", alpha=PENALTY, batch_size=2000, learning_rate_init=0.01,
+            max_iter=40, random_state=seed,
+        )  # fmt: skip
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            network.fit((features - centre) * scale, is_right, sample_weight=weights)
+        inputs.append(network.coefs_[0] * scale)
+        biases.append(network.intercepts_[0] - centre @ inputs[-1])
+        outputs.append(network.coefs_[1][:, 0] / NETWORKS)
+        intercept += float(network.intercepts_[1][0]) / NETWORKS
+    return Ranker(
+        inputs=dict(zip(parts[0].names, np.hstack(inputs).round(3).tolist(), strict=True)),
+        biases=np.concatenate(biases).round(3).tolist(),
+        outputs=np.concatenate(outputs).round(4).tolist(),
+        intercept=round(intercept, 3),
+    )
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1])
+    ranker = fit([examples(trackers.items(folder, name)) for name in trackers.names(folder)])
+    Path(tags.__file__).with_name("ranker.json").write_bytes(msgspec.json.encode(ranker) + b"\n")

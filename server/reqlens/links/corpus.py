@@ -1,0 +1,193 @@
+"""One direction's artifacts as vectors.
+
+A *document* is a whole file of code, or an item. A *target* is what can be suggested: a document's
+classes and functions if it was split into any, or else the document itself.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from reqlens import vectors
+from reqlens.index.catalog import Catalog
+from reqlens.model import Artifact, Shape
+from reqlens.sources import ids, places
+from reqlens.trace.directions import Direction
+from reqlens.vectors import Flags, Floats, Integers, Sparse
+
+COUNT_DAMPING = 0.6
+RARITY_DAMPING = 0.6
+_ONE_SIDED_WORD = 0.6
+"""The weight of a word that the other side never uses. It can only dilute a match."""
+
+
+class Side:
+    """The sources, or the documents."""
+
+    def __init__(self, artifacts: Sequence[Artifact], counts: Sparse, titles: Sparse) -> None:
+        self.artifacts = artifacts
+        self.counts = counts
+        self.titles = titles
+        self.rarity = vectors.rarity(counts)
+
+    def __len__(self) -> int:
+        return len(self.artifacts)
+
+    @cached_property
+    def size(self) -> Floats:
+        """Each artifact's length, in logs and against the mean."""
+        logs = np.log(vectors.row_sums(self.counts) + 5)
+        return np.asarray(logs - logs.mean())
+
+    @cached_property
+    def texts(self) -> Sparse:
+        """Vectors for comparing artifacts within this side."""
+        return vectors.weighted(self.counts, self.rarity**RARITY_DAMPING, COUNT_DAMPING)
+
+    @cached_property
+    def names(self) -> Sparse:
+        return vectors.weighted(self.titles, vectors.rarity(self.titles) ** RARITY_DAMPING, 0)
+
+    @cached_property
+    def places(self) -> Integers:
+        """Numbers the folders of files, and the files of items that share one."""
+        is_shared = len({artifact.path for artifact in self.artifacts}) < len(self)
+        found = [a.path if is_shared else places.folder_of(a.path) for a in self.artifacts]
+        numbers = {place: number for number, place in enumerate(dict.fromkeys(found))}
+        return np.array([numbers[place] for place in found])
+
+
+class Corpus:
+    def __init__(self, direction: Direction, catalog: Catalog) -> None:
+        self._catalog = catalog
+        sources = sorted(direction.sources, key=lambda artifact: _reading_order(artifact.path))
+        documents, self.targets, owners = _split(direction.targets, catalog)
+        self.document_of: Integers = np.array(owners)
+        """Ascending, so that a document's targets are contiguous."""
+        self.is_split = len(self.targets) != len(documents) or self.targets != documents
+        self.is_code = sum(d.shape is not Shape.ITEM for d in documents) * 2 > len(documents)
+        counts = [vectors.counts([a.terms for a in side]) for side in (sources, documents)]
+        self.vocabulary = vectors.Vocabulary(*counts)
+        self.sources, self.documents = (
+            Side(side, self.vocabulary.narrow(bags), self.counted([a.title_terms for a in side]))
+            for side, bags in zip((sources, documents), counts, strict=True)
+        )
+        is_shared = np.ones(len(self.vocabulary), bool)
+        for side in (self.sources, self.documents):
+            is_shared &= np.bincount(side.counts.indices, minlength=len(is_shared)) > 0
+        self._rarity = (self.sources.rarity + self.documents.rarity) / 2
+        self._two_sided = np.where(is_shared, 1, _ONE_SIDED_WORD).astype(np.float32)
+        self._two_sided[0] = 0
+        self.source_vectors = self.across(self.sources.counts)
+
+    def counted(self, bags: Sequence[bytes]) -> Sparse:
+        return self.vocabulary.narrow(vectors.counts(bags))
+
+    def weights(self, rarity_damping: float = RARITY_DAMPING) -> Floats:
+        return np.asarray(self._rarity**rarity_damping * self._two_sided)
+
+    def across(self, counts: Sparse, rarity_damping: float = RARITY_DAMPING) -> Sparse:
+        """Vectors for comparing one side with the other."""
+        return vectors.weighted(counts, self.weights(rarity_damping), COUNT_DAMPING)
+
+    def shared_only(self, counts: Sparse) -> Sparse:
+        """Vectors over the words that both sides use."""
+        found = vectors.weighted(counts, self.weights() * (self._two_sided == 1), COUNT_DAMPING).copy()
+        found.eliminate_zeros()
+        return found
+
+    @cached_property
+    def document_vectors(self) -> Sparse:
+        return self.across(self.documents.counts)
+
+    @cached_property
+    def target_vectors(self) -> Sparse:
+        if not self.is_split:
+            return self.document_vectors
+        return self.across(self.counted([target.terms for target in self.targets]))
+
+    @cached_property
+    def first_target(self) -> Integers:
+        """Where each document's targets start, and at the end where they all stop."""
+        return np.searchsorted(self.document_of, np.arange(len(self.documents) + 1))
+
+    @cached_property
+    def source_numbers(self) -> dict[str, int]:
+        return {artifact.id: number for number, artifact in enumerate(self.sources.artifacts)}
+
+    @cached_property
+    def document_numbers(self) -> dict[str, int]:
+        return {artifact.id: number for number, artifact in enumerate(self.documents.artifacts)}
+
+    @cached_property
+    def target_numbers(self) -> dict[str, int]:
+        """A file that was split goes by its first target."""
+        files = zip(self.document_numbers, self.first_target.tolist(), strict=False)
+        return dict(files) | {artifact.id: number for number, artifact in enumerate(self.targets)}
+
+    def has(self, artifact: Artifact) -> bool:
+        return artifact.id in self.source_numbers or artifact.id in self.target_numbers
+
+    def nested_with(self, target: int, artifact: Artifact) -> list[int]:
+        """The target, and the others of its document that hold the artifact or lie in it."""
+        first, end = self.first_target[self.document_of[target] :][:2].tolist()
+        start, stop = artifact.first_line, artifact.last_line
+        return [target] + [
+            number
+            for number, other in enumerate(self.targets[first:end], first)
+            if (start - other.first_line) * (stop - other.last_line) <= 0
+            and (start, stop) != (other.first_line, other.last_line)
+        ]
+
+    @cached_property
+    def mirrored(self) -> Flags | None:
+        """Where the two sides overlap: the pairs that are an artifact with itself, or repeats."""
+        as_source = np.array([self.source_numbers.get(id_, -1) for id_ in self.document_numbers])
+        if (as_source < 0).all():
+            return None
+        is_document = np.array([id_ in self.document_numbers for id_ in self.source_numbers])
+        is_not_later = (as_source[:, None] >= 0) & (as_source[:, None] <= np.arange(len(is_document)))
+        return np.asarray(is_not_later & is_document)
+
+    @cached_property
+    def calls(self) -> Sparse:
+        """Row `a` marks the documents that `a` calls or imports, judged by names defined once."""
+        files = [self._catalog.files[document.path] for document in self.documents.artifacts]
+        defines = vectors.counts([file.defines for file in files])
+        names = vectors.Vocabulary(defines)
+        defines, uses = names.narrow(defines), names.narrow(vectors.counts([f.uses for f in files]))
+        is_unique = np.bincount(defines.indices, minlength=len(names)) == 1
+        found = (uses @ vectors.with_values(defines, is_unique[defines.indices] * 1.0).T).tocoo()
+        others = found.row != found.col
+        ones = np.ones(others.sum(), np.float32)
+        return csr_array((ones, (found.row[others], found.col[others])), shape=found.shape)
+
+
+@lru_cache(maxsize=1 << 17)
+def _reading_order(path: str) -> tuple[str, str]:
+    return ids.natural_order(path), path
+
+
+def _split(
+    artifacts: list[Artifact], catalog: Catalog
+) -> tuple[list[Artifact], list[Artifact], list[int]]:
+    """The documents, the targets, and the number of each target's document."""
+    by_path: dict[str, list[Artifact]] = {}
+    for artifact in artifacts:
+        by_path.setdefault(artifact.path, []).append(artifact)
+    documents: list[Artifact] = []
+    targets: list[Artifact] = []
+    owners: list[int] = []
+    for path in sorted(by_path, key=_reading_order):
+        members = by_path[path]
+        if members[0].shape is Shape.ITEM:
+            owners += range(len(documents), len(documents) + len(members))
+            documents += members
+        else:
+            members = members[1:] if members[0].shape is Shape.FILE and members[1:] else members
+            owners += [len(documents)] * len(members)
+            documents.append(catalog.files[path].artifacts[0])
+        targets += members
+    return documents, targets, owners

@@ -1,0 +1,173 @@
+"""How much one pair's answer says about another pair: it is alike in its source and its target."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array, eye_array, hstack
+from scipy.special import expit
+
+from reqlens import vectors
+from reqlens.links.corpus import Side
+from reqlens.links.retrieval import Pairs, Retrieval
+from reqlens.vectors import Floats, Integers, Sparse
+
+_UNIT_SHARE = 0.4
+"""How much of an answer stays with similar functions rather than with their whole files."""
+
+
+@dataclass(frozen=True)
+class Aspects:
+    """How much a difference in each respect sets two artifacts of one side apart."""
+
+    words: float
+    shared_words: float
+    """Only the words that the other side uses too."""
+    name: float
+    partners: float
+    """The artifacts on the other side that it is likely linked to."""
+    matches: float
+    """The artifacts on the other side whose words it matches."""
+    size: float
+    calls: float = 0
+    folder: float = 0.15
+    """Set by judgement, as the public sets have no folders."""
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The variance of each part of the kernel, against 1 for pairs alike at both ends."""
+
+    sources: Aspects
+    targets: Aspects
+    everywhere: float
+    along_source: float
+    along_target: float
+    broad: float
+    """For pairs that are only roughly alike at both ends."""
+    best_source: float
+    length: float
+    noise: float
+
+
+# benchmarks/fit_kernel.py fits these.
+FOR_CODE = Shape(
+    Aspects(words=0.28, shared_words=0.55, name=0.05, partners=0.33, matches=0.74, size=0.11),
+    Aspects(words=0.78, shared_words=0.05, name=0.19, partners=0.05, matches=0.1, size=0.18, calls=0.82),
+    everywhere=0.095, along_source=0.019, along_target=0.018, broad=0.126,
+    best_source=0.02, length=0.026, noise=0.018,
+)  # fmt: skip
+FOR_PROSE = Shape(
+    Aspects(words=0.05, shared_words=0.3, name=0.04, partners=0.65, matches=2.97, size=1.0),
+    Aspects(words=0.22, shared_words=1.31, name=1.72, partners=0.36, matches=0.32, size=0.37),
+    everywhere=0.047, along_source=0.014, along_target=0.015, broad=0.065,
+    best_source=0.023, length=0.047, noise=0.015,
+)  # fmt: skip
+
+
+class Likeness:
+    """A Gaussian kernel on one side's artifacts."""
+
+    def __init__(self, side: Side, parts: list[tuple[float, Sparse]], size_weight: float) -> None:
+        scaled = [part * np.float32(np.sqrt(weight)) for weight, part in parts if weight]
+        size = csr_array(side.size[:, None] * np.float32(np.sqrt(size_weight)))
+        self._features = hstack([*scaled, size], format="csr", dtype=np.float32)
+        squares = vectors.with_values(self._features, self._features.data**2)
+        self._half_squares = vectors.row_sums(squares) / 2
+
+    def between(self, rows: Integers, columns: Integers) -> Floats:
+        table = vectors.products(self._features[rows], self._features[columns])
+        table -= self._half_squares[rows, None]
+        table -= self._half_squares[columns]
+        return np.asarray(np.exp(np.minimum(table, 0, out=table), out=table))
+
+
+class PairKernel:
+    def __init__(self, retrieval: Retrieval, shape: Shape | None = None) -> None:
+        self._retrieval = retrieval
+        self._corpus = retrieval.corpus
+        self.shape = shape or (FOR_CODE if self._corpus.is_code else FOR_PROSE)
+
+    @cached_property
+    def sources(self) -> Likeness:
+        partners, matches = (profile.T.tocsr() for profile in self._profiles)
+        return self._likeness(self._corpus.sources, self.shape.sources, partners, matches)
+
+    @cached_property
+    def documents(self) -> Likeness:
+        return self._likeness(self._corpus.documents, self.shape.targets, *self._profiles)
+
+    def between(self, rows: Pairs, columns: Pairs) -> Floats:
+        shape = self.shape
+        source, source_rows = _distinct(self.sources, rows.source, columns.source)
+        document, document_rows = _distinct(self.documents, rows.document, columns.document)
+        table = (source + shape.along_target)[source_rows]
+        table *= (document + shape.along_source)[document_rows]
+        broad = (shape.broad * np.sqrt(np.sqrt(source)))[source_rows]
+        broad *= np.sqrt(np.sqrt(document))[document_rows]
+        table += broad
+        if self._corpus.is_split:
+            table *= self._unit_likeness(rows.target, columns.target)
+        table += self._traits(rows) @ self._traits(columns).T
+        return np.asarray(table)
+
+    def variance(self, pairs: Pairs) -> Floats:
+        shape = self.shape
+        alike = (1 + shape.along_target) * (1 + shape.along_source) + shape.broad
+        return np.asarray(alike + (self._traits(pairs) ** 2).sum(axis=1))
+
+    def _traits(self, pairs: Pairs) -> Floats:
+        """What a project may value more or less than the prior does."""
+        shape, (means, spreads) = self.shape, self._trait_scales
+        traits = (self._raw_traits(pairs.document, pairs.source) - means) / spreads
+        weights = np.sqrt([shape.everywhere, shape.best_source, shape.length])
+        return (np.column_stack([np.ones(len(pairs)), traits]) * weights).astype(np.float32)
+
+    def _raw_traits(self, documents: Integers, sources: Integers) -> Floats:
+        best_source = self._retrieval.prior.best_source[documents, sources]
+        return np.column_stack([best_source, self._corpus.documents.size[documents]])
+
+    @cached_property
+    def _trait_scales(self) -> tuple[Floats, Floats]:
+        """Means and spreads among the likely links."""
+        matches = self._retrieval.matches
+        traits, weights = self._raw_traits(*matches), expit(self._retrieval.prior.log_odds(*matches))
+        means = np.average(traits, axis=0, weights=weights + 1e-9)
+        return means, np.sqrt(np.average((traits - means) ** 2, axis=0, weights=weights + 1e-9)) + 0.1
+
+    def _unit_likeness(self, rows: Integers, columns: Integers) -> Floats:
+        distinct, places = np.unique(rows, return_inverse=True)
+        units = self._corpus.target_vectors
+        cosines = vectors.products(units[distinct], units[columns])
+        cosines[distinct[:, None] == columns] = 1
+        return np.asarray((1 - _UNIT_SHARE + _UNIT_SHARE * cosines)[places])
+
+    @cached_property
+    def _profiles(self) -> tuple[Sparse, Sparse]:
+        prior, at = self._retrieval.prior, self._retrieval.matches
+        partners = np.sqrt(expit(prior.log_odds(*at)))
+        matches = np.maximum(prior.match[at], 0) ** 2
+        return csr_array((partners, at), prior.scores.shape), csr_array((matches, at), prior.scores.shape)
+
+    def _likeness(self, side: Side, aspects: Aspects, partners: Sparse, matches: Sparse) -> Likeness:
+        numbers = np.arange(len(side))
+        parts = [
+            (aspects.words, side.texts),
+            (aspects.shared_words, self._corpus.shared_only(side.counts)),
+            (aspects.name, side.names),
+            (aspects.partners, vectors.unit_rows(partners)),
+            (aspects.matches, vectors.unit_rows(matches)),
+            (aspects.folder, csr_array((np.ones(len(side), np.float32), (numbers, side.places)))),
+        ]
+        if aspects.calls:
+            calls = self._corpus.calls
+            circle = 2 * calls + calls.T + eye_array(len(side), dtype=np.float32)
+            parts.append((aspects.calls, vectors.unit_rows(circle.tocsr())))
+        return Likeness(side, parts, aspects.size)
+
+
+def _distinct(likeness: Likeness, rows: Integers, columns: Integers) -> tuple[Floats, Integers]:
+    """The likeness of the distinct rows to the columns, and where each row is among those."""
+    distinct, places = np.unique(rows, return_inverse=True)
+    others, other_places = np.unique(columns, return_inverse=True)
+    return likeness.between(distinct, others).take(other_places, axis=1), places

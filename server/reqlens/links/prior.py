@@ -1,0 +1,138 @@
+"""The probability of each link from the files alone: retrieval, and the declared links."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from scipy.special import expit
+
+from reqlens import vectors
+from reqlens.links.corpus import Corpus
+from reqlens.links.signals import Signals
+from reqlens.vectors import Floats, Integers, Sparse
+
+# benchmarks/fit_retrieval.py fits these three. Each key is one of the `Signals`.
+CODE = {
+    "match": 0.34, "best_source": 0.38, "coverage": 0.42, "callers": 0.79, "namesakes": 0.31,
+    "adjacent_sources": 0.24, "connections": 0.57, "length": 0.17,
+}  # fmt: skip
+PROSE = {
+    "rare_words": 0.61, "all_words": 0.6, "best_source": 0.59, "title_words": 0.53,
+    "similar_sources": 0.46, "similar_documents": 0.63, "length": 0.5,
+}  # fmt: skip
+DECLARED = {
+    "like_linked_documents": 2.42, "like_linked_sources": 0.69, "beside_linked_sources": 0.69,
+    "like_neighbours_documents": 0.06, "linked_elsewhere": 0.55,
+}  # fmt: skip
+# The public sets have neither folders nor a say on these, so they are set by judgement.
+UNFITTED = {"same_component": 1.0, "meaning": 0.7}
+
+_FAINT_COSINE = 0.04
+"""Below this a match is chance, however much it stands out among worse ones."""
+_LINKS_TO_TEACH = 30
+_SAMPLED_PAIRS = 20_000
+_LOYALTY = 4.0
+"""How strongly the weights that a project's own links teach are held to the defaults."""
+
+
+class Prior:
+    """Log odds with a row per document and a column per source."""
+
+    def __init__(self, corpus: Corpus, known: Sparse, meaning: Floats | None = None) -> None:
+        signals = Signals(corpus, known, meaning)
+        weights = {**(CODE if corpus.is_code else PROSE), **UNFITTED}
+        if known.nnz:
+            weights |= DECLARED
+        scores = _combined(signals, weights)
+        if known.nnz >= _LINKS_TO_TEACH:
+            scores = _combined(signals, _taught(signals, weights, scores, known))
+        if corpus.mirrored is not None:
+            scores[corpus.mirrored] = -200
+        self.expected_links = _expected_links(corpus, known)
+        """Of those that are not declared."""
+        scores += _intercept(scores, known, self.expected_links)
+        self.cosine = signals.cosine
+        self.scores = scores
+        self.match = signals.match
+        self.best_source = signals.best_source
+
+    def log_odds(self, documents: Integers, sources: Integers) -> Floats:
+        faintness = np.minimum(1, (self.cosine[documents, sources] + 0.002) / _FAINT_COSINE)
+        return np.asarray(self.scores[documents, sources] + np.log(faintness))
+
+
+def _combined(signals: Signals, weights: Mapping[str, float]) -> Floats:
+    total = np.zeros_like(signals.cosine)
+    per_document = np.zeros((len(total), 1), np.float32)
+    for name, weight in weights.items():
+        table = signals[name]
+        if table.shape[1] == 1:
+            per_document += np.float32(weight) * table
+        else:
+            total += np.float32(weight) * table
+    total += per_document
+    return total
+
+
+def _expected_links(corpus: Corpus, known: Sparse) -> float:
+    """Longer requirements touch more files; a lower level of prose has about a parent apiece."""
+    sources, documents = len(corpus.sources), len(corpus.documents)
+    if corpus.is_code:
+        per_source = 0.21 * float(vectors.row_sums(corpus.sources.counts).mean()) ** 0.75
+    else:
+        per_source = max(sources, documents) / sources
+    per_source = min(per_source, 0.3 * documents + 0.4)
+    if marked := len(np.unique(known.indices)):
+        trust = min(1, 2 * marked / sources) * marked / (marked + 5)
+        per_source += trust * (1.2 * known.nnz / marked - per_source)
+    return float(max(per_source * sources - known.nnz, 0.1 * known.nnz))
+
+
+def _intercept(scores: Floats, known: Sparse, expected: float) -> float:
+    """What to add to the scores so that the undeclared pairs' probabilities sum to `expected`."""
+    flat = scores.ravel()
+    stride = len(flat) // _SAMPLED_PAIRS | 1
+    # The few high scores decide the sum and are all kept; a sample stands for the many low ones.
+    bar = np.quantile(flat[::stride], 1 - 1 / stride)
+    high, low = flat[flat >= bar], flat[::stride][flat[::stride] < bar]
+    declared = scores[known.nonzero()]
+    expected = min(expected, 0.6 * (len(flat) - known.nnz))
+    least, most = -40.0, 40.0
+    for _ in range(18):
+        middle = (least + most) / 2
+        total = expit(high + middle).sum() + stride * expit(low + middle).sum()
+        is_over = total - expit(declared + middle).sum() > expected
+        least, most = (least, middle) if is_over else (middle, most)
+    return least
+
+
+def _taught(
+    signals: Signals, defaults: Mapping[str, float], scores: Floats, known: Sparse
+) -> dict[str, float]:
+    """The weights that best tell the declared links from other pairs of the same documents.
+
+    Nearly all other pairs are not links, so they serve as a background without counting as
+    rejected: only the slopes are kept, never the share of links that the fit implies.
+    """
+    linked = known.nonzero()
+    marked = np.unique(linked[0])
+    odds = np.exp(0.5 * (scores[marked] - scores.max()), dtype=np.float64)
+    chance = np.minimum(1, odds * _SAMPLED_PAIRS / odds.sum())
+    is_drawn = np.random.default_rng(0).random(chance.shape) < chance
+    rows, columns = np.nonzero(is_drawn & (known[marked].toarray() == 0))
+    at = np.concatenate([linked[0], marked[rows]]), np.concatenate([linked[1], columns])
+    tables = [np.broadcast_to(signals[name], scores.shape)[at] for name in defaults]
+    features = np.column_stack([*tables, np.ones(len(at[0]))])
+    is_link = np.arange(len(features)) < known.nnz
+    # Sampling only shifts each pair's log odds by a known amount.
+    offset = -np.log(chance[np.searchsorted(marked, at[0]), at[1]])
+    start = np.array([*defaults.values(), 0.0])
+    start[-1] = np.log(known.nnz / len(features)) - np.mean(features @ start + offset)
+    loyalty = np.array([_LOYALTY] * len(defaults) + [1e-3])
+    weights = start.copy()
+    for _ in range(20):
+        probability = expit(features @ weights + offset)
+        slope = features.T @ (probability - is_link) + loyalty * (weights - start)
+        curve = (features.T * (probability * (1 - probability))) @ features + np.diag(loyalty)
+        step = np.linalg.solve(curve, slope)
+        weights -= step / max(1, np.abs(step).max())
+    return dict(zip(defaults, weights.tolist(), strict=False))

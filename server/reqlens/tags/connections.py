@@ -1,0 +1,116 @@
+"""TagRec's connection matrix, learned instead of counted.
+
+With θ = -log(1 - C), the paper's equation 3 reads μ = 1 - exp(-x·θ), where x holds the weights of
+an item's words. Each tagged item, oldest first, moves θ one step towards its own tags.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from reqlens.model import Artifact
+from reqlens.tags import spelling
+from reqlens.text.words import Analyzer
+from reqlens.vectors import Floats, Integers
+
+_REMEMBERED_ITEMS = 4000
+_FORGOTTEN_AT_ONCE = 1000
+"""Older items would be overwritten anyway. Dropping them in lots lets most saves take one step."""
+_STEP = 0.3
+_NAME_WEIGHT = 0.5
+_NEGLIGIBLE = 0.004
+
+
+class _Lesson(NamedTuple):
+    rows: Integers
+    counts: Integers
+    tags: list[int]
+    new_tags: list[tuple[int, list[int]]]
+    """The column of each tag that is used for the first time, and the rows of its name's words."""
+    tags_so_far: int
+
+
+class Connections:
+    """Never changes. It takes its predecessor further if items were only appended."""
+
+    def __init__(
+        self, items: Sequence[Artifact], analyzer: Analyzer, previous: "Connections | None" = None
+    ) -> None:
+        surplus = max(0, len(items) - _REMEMBERED_ITEMS)
+        self._items = list(items[surplus - surplus % _FORGOTTEN_AT_ONCE :])
+        self._analyzer = analyzer
+        if previous and not self._extends(previous):
+            previous = None
+        self._rows: dict[int, int] = dict(previous._rows) if previous else {}
+        self.columns: dict[str, int] = dict(previous.columns) if previous else {}
+        self._seen: int = previous._seen if previous else 0
+        lessons = [self._admit(item) for item in self._items[self._seen :]]
+        self._theta = np.zeros((len(self._rows), len(self.columns)), np.float32)
+        self._holders = np.zeros(len(self._rows), np.float32)
+        if previous:
+            rows, columns = previous._theta.shape
+            self._theta[:rows, :columns], self._holders[:rows] = previous._theta, previous._holders
+        for lesson in lessons:
+            self._learn(lesson)
+
+    def membership(self, item: Artifact) -> Floats:
+        """In each tag that has a column."""
+        _, rows, weights = self._words(item)
+        return np.asarray(1 - np.exp(-(weights @ self._theta[rows])))
+
+    def contributions(self, item: Artifact, columns: list[int]) -> tuple[Integers, Floats]:
+        """The item's terms, and what each adds to some tags."""
+        terms, rows, weights = self._words(item)
+        return terms, weights[:, None] * self._theta[np.ix_(rows, np.array(columns, int))]
+
+    def strengths(self, key: str) -> tuple[list[int], Floats]:
+        """Every term, and how much it says for a tag in a typical item."""
+        if key not in self.columns:
+            return [], np.zeros(0)
+        return list(self._rows), self._theta[:, self.columns[key]] * np.log1p(self._holders)
+
+    def _extends(self, previous: "Connections") -> bool:
+        is_prefix = previous._items == self._items[: len(previous._items)]
+        return is_prefix and previous._analyzer is self._analyzer
+
+    def _admit(self, item: Artifact) -> _Lesson:
+        """Gives the item's words their rows, and its tags their columns."""
+        new_tags = []
+        for tag in item.tags:
+            if (key := spelling.key(tag.name)) not in self.columns:
+                self.columns[key] = len(self.columns)
+                words = dict.fromkeys(self._analyzer.terms(tag.name))
+                new_tags.append((self.columns[key], [self._rows.setdefault(w, len(self._rows)) for w in words]))
+        bag = np.frombuffer(item.terms, np.int32)
+        rows = np.array([self._rows.setdefault(term, len(self._rows)) for term in bag[::2].tolist()], int)
+        tags = [self.columns[spelling.key(tag.name)] for tag in item.tags]
+        return _Lesson(rows, bag[1::2], tags, new_tags, len(self.columns))
+
+    def _learn(self, lesson: _Lesson) -> None:
+        rows, counts, tags, new_tags, width = lesson
+        for column, name_rows in new_tags:
+            self._theta[name_rows, column] = _NAME_WEIGHT / max(1, len(name_rows))
+        self._seen += 1
+        self._holders[rows] += 1
+        weights = self._weights(self._holders[rows], counts)
+        membership = 1 - np.exp(-(weights @ self._theta[rows, :width]))
+        error = -membership
+        error[tags] += 1
+        moved = np.flatnonzero(np.abs(error) > _NEGLIGIBLE)
+        step = _STEP * error[moved] * 0.1 / (membership[moved] + 0.1)
+        cells = (rows * self._theta.shape[1])[:, None] + moved
+        self._theta.put(cells, np.maximum(self._theta.take(cells) + weights[:, None] * step, 0))
+
+    def _words(self, item: Artifact) -> tuple[Integers, Integers, Floats]:
+        bag = np.frombuffer(item.terms, np.int32)
+        rows = np.array([self._rows.get(term, -1) for term in bag[::2].tolist()], int)
+        is_known = rows >= 0
+        holders = np.zeros(len(rows), np.float32)
+        holders[is_known] = self._holders[rows[is_known]]
+        return bag[::2][is_known], rows[is_known], self._weights(holders + 1, bag[1::2])[is_known]
+
+    def _weights(self, holders: Floats, counts: Integers) -> Floats:
+        """Rarity is judged by the items seen so far, so that later items change no earlier step."""
+        weights = (counts**0.7 * np.log((self._seen + 2) / (holders + 0.5)) ** 0.7).astype(np.float32)
+        return np.asarray(weights / max(float(np.sqrt(weights @ weights)), 1e-9))

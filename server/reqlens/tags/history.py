@@ -1,0 +1,105 @@
+"""A project's tagged items as matrices, oldest first. Every tag learner starts from here."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import cached_property, lru_cache
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from reqlens import vectors
+from reqlens.model import Artifact
+from reqlens.sources import ids
+from reqlens.tags import spelling
+from reqlens.text.words import analyzer, pack
+from reqlens.vectors import Floats, Integers, Sparse
+
+_COUNT_DAMPING = 0.7
+_JIRA_DATES = ("%d/%b/%y %I:%M %p", "%d/%b/%y %H:%M", "%d/%b/%y")
+
+
+@lru_cache(maxsize=1 << 18)
+def age_order(created: str, path: str, line: int) -> tuple[float, str, int]:
+    """Sorts items oldest first. Those with no date come last, in the order of their numbers."""
+    return _day(created), ids.natural_order(path), line
+
+
+def _day(created: str) -> float:
+    with suppress(ValueError, OverflowError):
+        moment = datetime.fromisoformat(created)
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / 86400
+    for pattern in _JIRA_DATES if created else ():
+        with suppress(ValueError):
+            return datetime.strptime(created, pattern).replace(tzinfo=UTC).timestamp() / 86400
+    return np.inf
+
+
+def order_of(item: Artifact) -> tuple[float, str, int]:
+    return age_order(item.created, item.path, item.line if item.first_line else 0)
+
+
+class History:
+    def __init__(self, items: Sequence[Artifact], language: str) -> None:
+        self.analyzer = analyzer(language)
+        self.items = sorted((item for item in items if item.tags), key=order_of)
+        self.spellings = spelling.Spellings(self.items)
+        self.names = [names[0] for names in self.spellings.by_key.values()]
+        """Each tag in its commonest spelling, the most used first."""
+        self.numbers = {key: number for number, key in enumerate(self.spellings.by_key)}
+        self.tagging = self._tagging()
+        """Items by tags."""
+        counts = vectors.counts([item.terms for item in self.items])
+        name_counts = vectors.counts([_name_bag(name, language) for name in self.names])
+        self.vocabulary = vectors.Vocabulary(counts, name_counts)
+        self.counts = self.vocabulary.narrow(counts)
+        self.name_terms = self.vocabulary.narrow(name_counts)
+        self.rarity = vectors.rarity(self.counts)
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def counted(self, bags: Sequence[bytes]) -> Sparse:
+        return self.vocabulary.narrow(vectors.counts(bags))
+
+    def weighted(self, counts: Sparse) -> Sparse:
+        return vectors.weighted(counts, self.rarity, _COUNT_DAMPING)
+
+    def tags_of(self, item: Artifact) -> list[int]:
+        found = (self.numbers.get(spelling.key(tag.name)) for tag in item.tags)
+        return sorted({number for number in found if number is not None})
+
+    def place_of(self, item: Artifact) -> int:
+        """How many tagged items are older."""
+        return bisect_left(self.items, order_of(item), key=order_of)
+
+    def row_of(self, item: Artifact) -> int:
+        """Where the saved version of an item is, or -1 if that has no tags."""
+        return self._rows.get(item.id, -1)
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {item.id: row for row, item in enumerate(self.items)}
+
+    @cached_property
+    def days(self) -> Floats:
+        return np.array([order_of(item)[0] for item in self.items])
+
+    @cached_property
+    def uses(self) -> Integers:
+        return np.bincount(self.tagging.indices, minlength=len(self.names))
+
+    def _tagging(self) -> Sparse:
+        numbers = {name: self.numbers[spelling.key(name)] for name in self.spellings.uses}
+        columns = np.array([numbers[tag.name] for item in self.items for tag in item.tags], np.int32)
+        ends = np.cumsum([0, *(len(item.tags) for item in self.items)], dtype=np.int32)
+        parts = np.ones(len(columns), np.float32), columns, ends
+        tagging = csr_array(parts, shape=(len(self.items), len(self.names)))
+        tagging.sum_duplicates()
+        return vectors.present(tagging)
+
+
+@lru_cache(maxsize=1 << 16)
+def _name_bag(name: str, language: str) -> bytes:
+    return pack(dict.fromkeys(analyzer(language).terms(name), 1))

@@ -1,0 +1,74 @@
+"""The default tag learner: learned fuzzy membership, with a small ranker on top."""
+
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+
+import msgspec
+import numpy as np
+from scipy.special import expit
+
+from reqlens import vectors
+from reqlens.model import Artifact
+from reqlens.tags.connections import Connections
+from reqlens.tags.evidence import Evidence, Witness
+from reqlens.tags.history import History
+from reqlens.tags.learner import REASONS, Ranking
+from reqlens.vectors import Floats
+
+
+class Ranker(msgspec.Struct):
+    """A network with one hidden layer. benchmarks/fit_tag_ranker.py fits the one that ships."""
+
+    inputs: dict[str, list[float]]
+    """For each feature of the evidence, its weight in each hidden unit."""
+    biases: list[float]
+    outputs: list[float]
+    intercept: float
+
+    def probability(self, evidence: Evidence) -> Floats:
+        weights = np.array(list(self.inputs.values()), np.float32)
+        hidden = np.tanh(evidence.table(list(self.inputs)) @ weights + np.float32(self.biases))
+        return np.asarray(expit(hidden @ np.array(self.outputs) + self.intercept))
+
+
+@cache
+def shipped_ranker() -> Ranker:
+    return msgspec.json.decode(files("reqlens.tags").joinpath("ranker.json").read_bytes(), type=Ranker)
+
+
+class Learned:
+    def __init__(
+        self, history: History, previous: "Learned | None" = None, ranker: Ranker | None = None
+    ) -> None:
+        self._history = history
+        self._keys = list(history.numbers)
+        self._ranker = ranker
+        self._connections: Connections = Connections(
+            history.items, history.analyzer, previous._connections if previous else None
+        )
+        self.witness = Witness(history, self._connections)
+
+    def rank(self, items: Sequence[Artifact]) -> list[Ranking]:
+        evidence = self.witness.gather(items)
+        strengths = (self._ranker or shipped_ranker()).probability(evidence) * evidence.is_possible
+        order = np.lexsort((evidence.tags, -strengths), axis=1)
+        tags, strengths = (np.take_along_axis(t, order, axis=1) for t in (evidence.tags, strengths))
+        return [
+            [(tag, strength) for tag, strength in zip(*row, strict=True) if strength]
+            for row in zip(tags.tolist(), strengths.tolist(), strict=True)
+        ]
+
+    def reasons(self, item: Artifact, tags: Sequence[int]) -> list[list[int]]:
+        columns = [self._connections.columns.get(self._keys[tag]) for tag in tags]
+        terms, shares = self._connections.contributions(item, [c or 0 for c in columns])
+        best = np.argsort(-shares, axis=0, kind="stable")[:REASONS]
+        is_telling = np.take_along_axis(shares, best, axis=0) > 0.001
+        return [
+            [] if column is None else terms[best[is_telling[:, at], at]].tolist()
+            for at, column in enumerate(columns)
+        ]
+
+    def defining_terms(self, tag: int, count: int) -> list[int]:
+        terms, strengths = self._connections.strengths(self._keys[tag])
+        return [terms[at] for at in vectors.best_of(strengths, count) if strengths[at] > 0]

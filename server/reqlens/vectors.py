@@ -1,0 +1,129 @@
+"""Bags of terms as sparse matrices, and the arithmetic that both learners do on them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from reqlens.text.words import TERM_SPACE
+
+Floats = NDArray[np.floating[Any]]
+Integers = NDArray[np.integer[Any]]
+Flags = NDArray[np.bool_]
+Sparse = Any
+"""A `csr_array`, for which scipy ships no types."""
+
+_BLOCK_CELLS = 4_000_000
+_FEW_ROWS = 64
+"""Up to here, making one side dense is quicker than a sparse product."""
+
+
+def counts(bags: Sequence[bytes]) -> Sparse:
+    """One row per bag, one column per possible term."""
+    pairs = np.frombuffer(b"".join(bags), np.int32).reshape(-1, 2)
+    ends = np.zeros(len(bags) + 1, np.int32)
+    np.cumsum(np.fromiter(map(len, bags), np.int32, len(bags)) >> 3, out=ends[1:])
+    matrix = (pairs[:, 1].astype(np.float32), np.ascontiguousarray(pairs[:, 0]), ends)
+    return csr_array(matrix, shape=(len(bags), TERM_SPACE))
+
+
+class Vocabulary:
+    """The terms that some matrices use, numbered from 1. All other terms share column 0."""
+
+    def __init__(self, *matrices: Sparse) -> None:
+        is_used = np.zeros(TERM_SPACE, bool)
+        for matrix in matrices:
+            is_used[matrix.indices] = True
+        self.terms: Integers = np.concatenate([[-1], np.flatnonzero(is_used)])
+        self._columns = np.zeros(TERM_SPACE, np.int32)
+        self._columns[self.terms[1:]] = np.arange(1, len(self.terms))
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    def columns(self, terms: Integers) -> Integers:
+        return self._columns.take(terms)
+
+    def narrow(self, matrix: Sparse) -> Sparse:
+        parts = matrix.data, self.columns(matrix.indices), matrix.indptr
+        return csr_array(parts, shape=(matrix.shape[0], len(self)))
+
+
+def rarity(matrix: Sparse) -> Floats:
+    """Each column's inverse document frequency."""
+    holders = np.bincount(matrix.indices, minlength=matrix.shape[1])
+    return np.asarray(np.log((matrix.shape[0] + 1) / (holders + 0.5)), np.float32)
+
+
+def with_values(matrix: Sparse, values: Floats) -> Sparse:
+    return csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def present(matrix: Sparse) -> Sparse:
+    """A 1 wherever there is an entry."""
+    return with_values(matrix, np.ones(len(matrix.data), np.float32))
+
+
+def row_sums(matrix: Sparse) -> Floats:
+    return np.asarray(matrix @ np.ones(matrix.shape[1], matrix.dtype))
+
+
+def scale_rows(matrix: Sparse, factors: Floats) -> Sparse:
+    spread = np.repeat(factors.astype(np.float32), np.diff(matrix.indptr))
+    return with_values(matrix, matrix.data * spread)
+
+
+def unit_rows(matrix: Sparse) -> Sparse:
+    lengths = np.sqrt(row_sums(with_values(matrix, matrix.data**2)))
+    return scale_rows(matrix, 1 / np.maximum(lengths, 1e-9))
+
+
+def weighted(matrix: Sparse, weights: Floats, damping: float) -> Sparse:
+    """Rows of length 1, from counts raised to `damping` and multiplied by their terms' weights."""
+    values = matrix.data ** np.float32(damping) * weights.take(matrix.indices)
+    return unit_rows(with_values(matrix, values))
+
+
+def products(left: Sparse, right: Sparse) -> Floats:
+    """The dot product of every row of `left` with every row of `right`."""
+    if right.shape[0] * right.shape[1] <= _BLOCK_CELLS and right.shape[0] <= _FEW_ROWS:
+        return np.asarray(left @ right.T.toarray(order="C"))
+    return np.asarray((left @ right.T).toarray())
+
+
+def nearest(vectors: Sparse, count: int) -> Sparse:
+    """Each row's similarity to its `count` nearest other rows."""
+    size = vectors.shape[0]
+    count = min(count, size - 1)
+    columns, values = np.zeros((size, count), np.int32), np.zeros((size, count), np.float32)
+    step = max(1, _BLOCK_CELLS // size)
+    for start in range(0, size if count else 0, step):
+        block = products(vectors[start : start + step], vectors)
+        np.fill_diagonal(block[:, start:], 0)
+        columns[start : start + step] = best = np.argpartition(-block, count - 1, axis=1)[:, :count]
+        values[start : start + step] = np.take_along_axis(block, best, axis=1)
+    return csr_array((values.ravel(), columns.ravel(), np.arange(size + 1) * count), (size, size))
+
+
+def averaging(matrix: Sparse, restraint: float) -> Sparse:
+    """Rows that sum to nearly 1. `restraint` keeps a single weak neighbour from counting fully."""
+    return scale_rows(matrix, 1 / (row_sums(matrix) + restraint))
+
+
+def ranks_within(groups: Integers, values: Floats) -> Integers:
+    """Each value's place among those of its group, from 0 for the largest."""
+    order = np.lexsort((-values, groups))
+    starts = np.searchsorted(groups[order], groups[order])
+    ranks = np.empty(len(order), np.int64)
+    ranks[order] = np.arange(len(order)) - starts
+    return ranks
+
+
+def best_of(values: Floats, count: int) -> Integers:
+    """The positions of the largest values, largest first. Ties go to the earlier position."""
+    if 0 < count < len(values):
+        chosen = np.flatnonzero(values >= np.partition(values, -count)[-count])
+        return chosen[np.argsort(-values[chosen], kind="stable")[:count]]
+    return np.argsort(-values, kind="stable")[:count]
