@@ -12,10 +12,10 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import trace_sets
-from fit_retrieval import truth_table
 from scipy.optimize import minimize
 
+import trace_sets
+from fit_retrieval import truth_table
 from reqlens.links import kernel
 from reqlens.links.corpus import Corpus
 from reqlens.links.gaussian import GaussianLearner, Posterior
@@ -57,7 +57,9 @@ def play(retrieval: Retrieval, truth: Flags, shape: Shape, *, from_lenses: bool)
         chance[asked] = 0
         rest = np.flatnonzero(random.random(len(pairs)) < chance)
         answers = Answers(pairs[asked], is_link[asked])
-        episodes.append(Episode(answers, pairs[rest], is_link[rest], 1 / chance[rest] / truth.sum()))
+        episodes.append(
+            Episode(answers, pairs[rest], is_link[rest], 1 / chance[rest] / truth.sum())
+        )
     return episodes
 
 
@@ -89,7 +91,11 @@ def main(folder: Path, side: str, left_out: str = "") -> None:
     for data in trace_sets.load_all(folder):
         corpus = Corpus(data.snapshot.contents.directions[0], data.snapshot.catalog)
         truth = truth_table(data, corpus)
-        if corpus.is_code == (side == "code") and data.project != left_out and truth.size < LARGEST_SET:
+        if (
+            corpus.is_code == (side == "code")
+            and data.project != left_out
+            and truth.size < LARGEST_SET
+        ):
             retrieval = Retrieval(corpus, no_links(corpus))
             played = [play(retrieval, truth, start, from_lenses=way) for way in (False, True)]
             cases.append((data.project, retrieval, [*played[0], *played[1]]))

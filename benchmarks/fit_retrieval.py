@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import trace_sets
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import expit
 
+import trace_sets
 from reqlens.links import prior
 from reqlens.links.corpus import Corpus
 from reqlens.links.signals import Signals, no_links
@@ -47,7 +47,9 @@ def truth_table(data: trace_sets.TraceSet, corpus: Corpus) -> Flags:
 
 
 def stacked(signals: Signals, names: Sequence[str]) -> Floats:
-    return np.stack([np.broadcast_to(signals[name], signals.cosine.shape) for name in names], axis=2)
+    return np.stack(
+        [np.broadcast_to(signals[name], signals.cosine.shape) for name in names], axis=2
+    )
 
 
 def fit(cases: Sequence[Case]) -> Floats:
@@ -61,7 +63,9 @@ def fit(cases: Sequence[Case]) -> Floats:
         chance = np.where(case.truth, 1, np.minimum(1, chance * SAMPLED_PAIRS / chance.sum()))
         at = np.nonzero((random.random(chance.shape) < chance) & case.is_open)
         share = siblings[case.project] ** -0.7
-        samples.append((case.signals[at], case.base[at], case.truth[at], 1 / chance[at], at[1], share))
+        samples.append(
+            (case.signals[at], case.base[at], case.truth[at], 1 / chance[at], at[1], share)
+        )
     size, total = cases[0].signals.shape[2], sum(sample[-1] for sample in samples)
 
     def loss(values: Floats) -> tuple[float, Floats]:
@@ -78,7 +82,9 @@ def fit(cases: Sequence[Case]) -> Floats:
             softmax = mass / np.bincount(source, mass)[source]
             wanted, per_source = truth / np.maximum(links, 1)[source], share / (links > 0).sum()
             value -= per_source * wanted @ np.log(softmax)
-            gradient[:size] += (error + per_source * (softmax * (links > 0)[source] - wanted)) @ signals
+            gradient[:size] += (
+                error + per_source * (softmax * (links > 0)[source] - wanted)
+            ) @ signals
         return value, gradient
 
     start = np.concatenate([np.zeros(size), np.full(len(cases), -4.0)])
@@ -94,12 +100,16 @@ def mean_average_precision(scores: Floats, truth: Flags) -> float:
 
 def report(title: str, names: Sequence[str], cases: Sequence[Case]) -> None:
     weights = fit(cases)
-    print(title, {name: round(float(weight), 2) for name, weight in zip(names, weights, strict=True)})
+    print(
+        title, {name: round(float(weight), 2) for name, weight in zip(names, weights, strict=True)}
+    )
     for project in dict.fromkeys(case.project for case in cases):
         left_out = fit([case for case in cases if case.project != project])
         for case in (case for case in cases if case.project == project):
             truth = case.truth & case.is_open
-            seen, unseen = (mean_average_precision(case.scores(w), truth) for w in (weights, left_out))
+            seen, unseen = (
+                mean_average_precision(case.scores(w), truth) for w in (weights, left_out)
+            )
             print(f"  {case.name}: MAP {seen:.1f}, left out {unseen:.1f}")
 
 
@@ -112,12 +122,16 @@ def main(folder: Path) -> None:
         truth, signals = truth_table(data, corpus), Signals(corpus, no_links(corpus))
         weights = prior.CODE if corpus.is_code else prior.PROSE
         table, nothing = stacked(signals, list(weights)), np.zeros(truth.shape)
-        cold[corpus.is_code].append(Case(data.name, data.project, table, nothing, truth, nothing == 0))
+        cold[corpus.is_code].append(
+            Case(data.name, data.project, table, nothing, truth, nothing == 0)
+        )
         base = table @ np.array(list(weights.values()), np.float32)
         # Markers go missing a whole file at a time, or one here and there.
         for shape in ((len(truth), 1), truth.shape):
             known = truth & (random.random(shape) < 0.5)
-            evidence = stacked(Signals(corpus, csr_array(known, dtype=np.float32)), list(prior.DECLARED))
+            evidence = stacked(
+                Signals(corpus, csr_array(known, dtype=np.float32)), list(prior.DECLARED)
+            )
             marked.append(Case(data.name, data.project, evidence, base, truth, ~known))
     report("CODE", list(prior.CODE), cold[True])
     report("PROSE", list(prior.PROSE), cold[False])

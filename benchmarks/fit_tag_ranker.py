@@ -11,11 +11,11 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
-import trackers
 from msgspec.structs import replace
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
+import trackers
 from reqlens import tags
 from reqlens.evaluation.tags import tagged_by_age
 from reqlens.model import Artifact
@@ -53,7 +53,9 @@ def examples(items: Sequence[Artifact]) -> Examples:
             for at, item in enumerate(asked)
         ]
         evidence = learner.witness.gather(drafts)
-        right = [np.isin(row, history.tags_of(x)) for row, x in zip(evidence.tags, asked, strict=True)]
+        right = [
+            np.isin(row, history.tags_of(x)) for row, x in zip(evidence.tags, asked, strict=True)
+        ]
         tables.append(evidence.table(list(evidence.features))[evidence.is_possible])
         truths.append(np.array(right)[evidence.is_possible])
     is_right = np.concatenate(truths)

@@ -31,12 +31,20 @@ def items(folder: Path, name: str) -> list[Artifact]:
         artifact
         for path, text in files(folder, name).items()
         for artifact in readers.read(
-            readers.Assignment(path, "markdown", WORK_ITEMS), text.encode(errors="replace"), "english"
+            readers.Assignment(path, "markdown", WORK_ITEMS),
+            text.encode(errors="replace"),
+            "english",
         ).artifacts
     ]
 
 
 def _markdown(item: dict[str, Any]) -> str:
-    fields = {"tags": item["tags"], "title": " ".join(item["title"].split()), "created": item["created"]}
-    head = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in fields.items())
+    fields = {
+        "tags": item["tags"],
+        "title": " ".join(item["title"].split()),
+        "created": item["created"],
+    }
+    head = "".join(
+        f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in fields.items()
+    )
     return f"---\n{head}---\n{item['body']}\n"

@@ -1,5 +1,6 @@
 """`reqlens.toml`."""
 
+import os
 import re
 import tomllib
 from pathlib import Path
@@ -92,11 +93,13 @@ class ConfigError(ReqlensError):
         self.line = line
 
 
-def find_root(folder: Path) -> Path:
+def find_root(folder: Path, *, or_repository: bool = True) -> Path:
     """The nearest folder upwards that holds a configuration, decisions or a repository."""
     for candidate in (folder, *folder.parents):
-        if any((candidate / name).exists() for name in (FILE_NAME, DATA_FOLDER, ".git")):
+        if any(os.path.exists(candidate / name) for name in (FILE_NAME, DATA_FOLDER)):
             return candidate
+        if os.path.exists(candidate / ".git"):
+            return candidate if or_repository else folder
     return folder
 
 

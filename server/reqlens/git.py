@@ -4,8 +4,11 @@ Only plumbing that never runs a repository's hooks, filters or monitors belongs 
 and `git diff` do run them.
 """
 
+import hashlib
+import io
 import os
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 
@@ -39,5 +42,21 @@ def blobs_at(root: Path, commit: str) -> dict[str, str]:
     }
 
 
-def read_blob(root: Path, blob: str) -> bytes:
-    return ask(root, "cat-file", "blob", blob) or b""
+def read_blobs(root: Path, blobs: Sequence[str]) -> list[bytes]:
+    request = "".join(f"{blob}\n" for blob in blobs).encode()
+    stream = io.BytesIO(ask(root, "cat-file", "--batch", given=request) or b"")
+    sizes = (stream.readline().split()[2:] for _ in blobs)
+    return [stream.read(int(size[0]) + 1)[:-1] if size else b"" for size in sizes]
+
+
+def is_unchanged(file: Path, blob: str) -> bool:
+    """Whether a file is that blob, as stored or with the line ends of a Windows checkout."""
+    try:
+        data = file.read_bytes()
+    except OSError:
+        return False
+    algorithm = "sha1" if len(blob) == 40 else "sha256"
+    versions = (data, data.replace(b"\r\n", b"\n"))
+    return any(
+        hashlib.new(algorithm, b"blob %d\0%b" % (len(v), v)).hexdigest() == blob for v in versions
+    )

@@ -95,6 +95,7 @@ class Field(Record):
     column: int
     last_line: int
     style: ListStyle
+    key: str = ""
 
 
 class Artifact(Record, kw_only=True):

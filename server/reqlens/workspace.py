@@ -64,14 +64,20 @@ class Workspace:
         unique = {pair_of(answer[0].id, answer[1].id): answer for answer in answers}
         return self._write([d for answer in unique.values() if (d := self._decision(*answer))])
 
-    def repoint(self, dangling: Placed, replacement: Artifact | None) -> Action | None:
-        """Moves an accepted link from an artifact that has gone to another, or drops it."""
-        old, superseded = dangling.ruling.decision, (dangling.ruling.id,)
-        if replacement is None:
-            return self._write([replace(old, verdict=Verdict.REJECTED, supersedes=superseded)])
-        ends = dangling.source or replacement, dangling.target or replacement
-        new = self._decision(*ends, is_linked=True, even_if_known=True)
-        return self._write([replace(new, supersedes=new.supersedes + superseded)] if new else [])
+    def repoint(self, dangling: Iterable[Placed], replacement: Artifact | None) -> Action | None:
+        """Moves accepted links from an artifact that has gone to another, or drops them."""
+        decisions = []
+        for placed in dangling:
+            new = replace(placed.ruling.decision, verdict=Verdict.REJECTED, supersedes=())
+            if replacement and not (placed.source or placed.target):
+                raise ReqlensError(
+                    "Both ends of the link have gone. Drop it, and accept the new one."
+                )
+            if replacement:
+                ends = placed.source or replacement, placed.target or replacement
+                new = self._decision(*ends, is_linked=True, even_if_known=True) or new
+            decisions.append(replace(new, supersedes=(*new.supersedes, placed.ruling.id)))
+        return self._write(decisions)
 
     def dismiss(self, item: Artifact, tags: Iterable[str]) -> Action | None:
         anchor = anchor_of(item, self.snapshot.catalog, with_text=False)
@@ -80,19 +86,24 @@ class Workspace:
 
     def undo(self, action_id: str = "") -> Action:
         """Takes back an action: by default the user's own latest. Returns that action."""
-        self.notice(())
-        author = self._store.author
-        actions = ledger.in_force(self._store.actions)
-        chosen = [a for a in actions if (a.id == action_id if action_id else a.author == author)]
-        if not chosen:
+        if not (action := self.undoable(action_id)):
             raise ReqlensError(
                 "That decision is undone already."
                 if action_id
-                else f"There is no decision by {author} to undo."
+                else f"There is no decision by {self._store.author} to undo."
             )
-        self._store.write(undoes=chosen[-1].id)
+        self._store.write(undoes=action.id)
         self._publish(None, decided=True)
-        return chosen[-1]
+        return action
+
+    def undoable(self, action_id: str = "") -> Action | None:
+        self.notice(())
+        latest_first = reversed(ledger.in_force(self._store.actions))
+        author = self._store.author
+        return next(
+            (a for a in latest_first if (a.id == action_id if action_id else a.author == author)),
+            None,
+        )
 
     def _decision(
         self, first: Artifact, second: Artifact, is_linked: bool, *, even_if_known: bool = False
@@ -140,7 +151,11 @@ class Workspace:
 
     def _contents(self, previous: Contents | None) -> Contents:
         files = self._index.files()
-        if previous and previous.discovery is self._index.discovery and previous.catalog.holds(files):
+        if (
+            previous
+            and previous.discovery is self._index.discovery
+            and previous.catalog.holds(files)
+        ):
             return previous
         catalog = Catalog(files, previous.catalog if previous else None)
         return Contents(
@@ -150,7 +165,9 @@ class Workspace:
             discovery=self._index.discovery,
             languages=self._index.languages,
             catalog=catalog,
-            declared=Declared(self.root, self._config, catalog, previous.declared if previous else None),
+            declared=Declared(
+                self.root, self._config, catalog, previous.declared if previous else None
+            ),
         )
 
     def _publish(self, contents: Contents | None, decided: bool) -> None:

@@ -58,7 +58,9 @@ def has_changed_substantially(anchor: Anchor, artifact: Artifact) -> bool:
 
 def changes(anchor: Anchor, artifact: Artifact) -> list[str]:
     """The lines that went (`-`) and came (`+`) since the anchor was made."""
-    old, new = ([x.strip() for x in lines if x.strip()] for lines in (anchor.text, _lines(artifact)))
+    old, new = (
+        [x.strip() for x in lines if x.strip()] for lines in (anchor.text, _lines(artifact))
+    )
     if len(anchor.text) == _RECORDED_LINES:
         new = new[: len(old)]
     return [line for line in list(unified_diff(old, new, n=0))[2:] if line[0] in "+-"]

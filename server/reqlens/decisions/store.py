@@ -101,7 +101,9 @@ class Store:
         now = datetime.now(UTC)
         latest = max((a.time for a in self.actions if a.author == self.author), default="")
         with suppress(ValueError, OverflowError):
-            now = max(now, datetime.fromisoformat(latest).astimezone(UTC) + timedelta(microseconds=1))
+            now = max(
+                now, datetime.fromisoformat(latest).astimezone(UTC) + timedelta(microseconds=1)
+            )
         return now.strftime(_TIME)
 
     def _write_durably(self, name: str, data: bytes) -> None:
@@ -136,7 +138,11 @@ def _file_name(action: Action) -> str:
     """Says in a pull request what was decided. Only letters and digits of an id get into it."""
     if len(action.decisions) == 1:
         only = action.decisions[0]
-        parts = [only.verdict.value, only.source.name, only.target.name if only.target else only.tag]
+        parts = [
+            only.verdict.value,
+            only.source.name,
+            only.target.name if only.target else only.tag,
+        ]
     else:
         parts = ["undo", action.undoes] if action.undoes else [f"{len(action.decisions)} decisions"]
     safe = (re.sub(r"[^A-Za-z0-9]+", "-", part)[:_LONGEST_NAME_PART].strip("-") for part in parts)

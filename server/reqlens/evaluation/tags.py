@@ -42,7 +42,9 @@ def fitter(name: str, ranker: Ranker | None = None) -> Fit:
 
     def fit(history: History) -> Rank:
         if name == "popularity":
-            return lambda items: [vectors.best_of(history.uses * 1.0, _RANKED).tolist()] * len(items)
+            return lambda items: (
+                [vectors.best_of(history.uses * 1.0, _RANKED).tolist()] * len(items)
+            )
         if name == "svm":
             return _fit_svm(history)
         if name == "learned":
@@ -65,7 +67,9 @@ def _fit_svm(history: History) -> Rank:
         weights[:, tag], biases[tag] = model.coef_[0], model.intercept_[0]
 
     def rank(items: Sequence[Artifact]) -> list[list[int]]:
-        scores = history.weighted(history.counted([item.terms for item in items])) @ weights + biases
+        scores = (
+            history.weighted(history.counted([item.terms for item in items])) @ weights + biases
+        )
         return [vectors.best_of(row, _RANKED).tolist() for row in scores]
 
     return rank
@@ -89,13 +93,20 @@ def replay(
         rank, new = fit(history), tagged[known : known + step]
         for start in range(0, len(new), _BATCH):
             batch = new[start : start + _BATCH]
-            for item, ranking in zip(batch, rank([replace(x, tags=()) for x in batch]), strict=True):
+            for item, ranking in zip(
+                batch, rank([replace(x, tags=()) for x in batch]), strict=True
+            ):
                 truth = {tag.name.casefold() for tag in item.tags}
                 yield [history.names[tag].casefold() for tag in ranking], truth
 
 
 def score(
-    items: Sequence[Artifact], language: str, learner: str, mode: str, k: int, ranker: Ranker | None = None
+    items: Sequence[Artifact],
+    language: str,
+    learner: str,
+    mode: str,
+    k: int,
+    ranker: Ranker | None = None,
 ) -> Score:
     """`mode` is "frozen", or "live" to learn each item after ranking it."""
     refits = _REFITS[learner] if mode == "live" else 1

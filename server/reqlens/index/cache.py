@@ -1,7 +1,5 @@
 """Read files, kept between runs outside the workspace. Any fault here is only a miss."""
 
-import os
-import tempfile
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache
@@ -13,9 +11,11 @@ import msgspec
 from platformdirs import user_cache_path
 
 import reqlens
+from reqlens.errors import ReqlensError
 from reqlens.model import Record, SourceFile
 from reqlens.sources.readers import Assignment
 from reqlens.text.fingerprints import text_digest
+from reqlens.writing import replace_file
 
 Stamp = tuple[int, int, int]
 """A file's size, and the times at which its content and its metadata last changed."""
@@ -57,21 +57,12 @@ class Cache:
             if entry.stamp != UNSETTLED and (members := shards.get(_shard(path))) is not None:
                 members.append(entry)
         for shard, members in shards.items():
-            with suppress(OSError, UnicodeError):
+            with suppress(OSError, ReqlensError, UnicodeError):
+                cache_folder().mkdir(
+                    parents=True, exist_ok=True, mode=0o700
+                )  # it holds users' text
                 data = msgspec.msgpack.encode(members)
-                write_whole(self._folder / str(shard), _seal(data) + data)
-
-
-def write_whole(path: Path, data: bytes) -> None:
-    """Other processes see the old file or the new one. Only the user may read it."""
-    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    handle, draft = tempfile.mkstemp(dir=path.parent)
-    try:
-        with os.fdopen(handle, "wb") as stream:
-            stream.write(data)
-        os.replace(draft, path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+                replace_file(self._folder / str(shard), _seal(data) + data)
 
 
 def _shard(path: str) -> int:

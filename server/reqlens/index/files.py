@@ -81,7 +81,10 @@ class FileIndex:
                 yield assignment.path, (assignment, loading.stamp_of(status))
 
     def _update(
-        self, found: dict[str, tuple[Assignment, Stamp]], looked: Collection[str], progress: Progress
+        self,
+        found: dict[str, tuple[Assignment, Stamp]],
+        looked: Collection[str],
+        progress: Progress,
     ) -> None:
         gone = [path for path in looked if path not in found and path in self._entries]
         for path in gone:

@@ -1,9 +1,8 @@
 """From what somebody typed to the artifact that they mean."""
 
-from collections.abc import Iterable
-
 from reqlens.errors import ReqlensError
 from reqlens.index.catalog import Catalog, short_name
+from reqlens.index.names import closest
 from reqlens.model import Artifact, Shape
 from reqlens.sources import places
 
@@ -20,7 +19,9 @@ def matches(catalog: Catalog, typed: str) -> list[Artifact]:
         at_line = catalog.files[head].artifact_at(int(line[:9]) - 1)
         return [at_line] if at_line else []
     head, _, name = path.partition("::")
-    if name and (units := [a for a in catalog.in_file(head) if short_name(a.name, a.shape) == name]):
+    if name and (
+        units := [a for a in catalog.in_file(head) if short_name(a.name, a.shape) == name]
+    ):
         return units
     items = [a for a in catalog.names.called(typed) if a.name.casefold() == typed.casefold()]
     namesakes = catalog.by_name.get(typed, []) if not items else []
@@ -49,13 +50,3 @@ def find(catalog: Catalog, typed: str) -> Artifact:
     similar = closest(typed, (a.label for a in catalog))
     hint = f"Did you mean {similar[0]}?" if similar else "`reqlens list` shows them all."
     raise ReqlensError(f"No artifact is called {typed!r}. {hint}")
-
-
-def closest(typed: str, names: Iterable[str], count: int = 3) -> list[str]:
-    """The names that a slip of the hand could have turned into `typed`."""
-    from rapidfuzz import fuzz, process
-
-    found = process.extract(
-        typed, list(names), scorer=fuzz.ratio, processor=str.casefold, limit=count, score_cutoff=70
-    )
-    return [name for name, _, _ in found]

@@ -1,7 +1,7 @@
 """The items' names: which clash, what each is then called, and which item a citation means."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -16,6 +16,7 @@ class Names:
         self.duplicates: list[list[Artifact]] = []
         self.requalified: dict[str, tuple[Artifact, ...]] = {}
         """The artifacts of each file in which an id had to be lengthened to be unique."""
+        self._similar: dict[str, list[Artifact]] = {}
         keys = [item.id.casefold() for item in self.items]
         if len(set(keys)) < len(keys):
             self._settle_clashes(keys, documents)
@@ -74,7 +75,10 @@ class Names:
     def _first_ids(self) -> dict[tuple[str, str], str]:
         first: dict[tuple[str, str], str] = {}
         for item in self.items:
-            key, order = (places.folder_of(item.path), ids.family(item.name)), ids.natural_order(item.name)
+            key, order = (
+                (places.folder_of(item.path), ids.family(item.name)),
+                ids.natural_order(item.name),
+            )
             first[key] = min(first.get(key, order), order)
         return first
 
@@ -88,9 +92,13 @@ class Names:
         return found
 
     @cached_property
+    def specification(self) -> list[Artifact]:
+        return [item for item in self.items if item.kind in SPECIFYING]
+
+    @cached_property
     def patterns(self) -> frozenset[str]:
         """How the requirements' ids are written. An unknown id written so is a mistake."""
-        stated = (a for a in self.items if a.kind in SPECIFYING and ids.is_numbered(a.name))
+        stated = (a for a in self.specification if ids.is_numbered(a.name))
         return frozenset(ids.pattern(a.name) for a in stated if len(ids.family(a.name)) > 1)
 
     def called(self, name: str) -> list[Artifact]:
@@ -100,7 +108,14 @@ class Names:
             key = key.rpartition(".")[0]
         return self._by_name.get(key, [])
 
-    def cited(self, citation: Citation, owner: Artifact) -> list[Artifact]:
+    def similar(self, name: str) -> list[Artifact]:
+        """The items whose names a slip of the hand could have turned into this one."""
+        if name not in self._similar:
+            keys = closest(name.casefold(), self._by_name)
+            self._similar[name] = [self._by_name[key][0] for key in keys]
+        return self._similar[name]
+
+    def cited(self, citation: Citation, owner: Artifact | None) -> list[Artifact]:
         """The items that a citation can mean. More than one makes it ambiguous."""
         found = self.called(citation.name)
         if not found:
@@ -112,12 +127,20 @@ class Names:
             found = [item for item in found if _is_unmistakable(item)]
         elif within and citation.name[0].isdigit():
             return []
-        if is_local := [item for item in found if _is_near(item, owner)]:
+        if is_local := [item for item in found if owner and _is_near(item, owner)]:
             return is_local
         if unscoped := [item for item in found if not item.scope]:
             return unscoped
         # An item of one feature never means the namesake in another.
-        return [] if owner.scope and owner.naming is Naming.FREE and found[1:] == [] else found
+        is_in_a_feature = owner and owner.scope and owner.naming is Naming.FREE
+        return [] if is_in_a_feature and len(found) == 1 else found
+
+
+def closest(typed: str, names: Iterable[str]) -> list[str]:
+    from rapidfuzz import fuzz, process
+
+    found = process.extract(typed, list(names), scorer=fuzz.ratio, limit=3, score_cutoff=70)
+    return [name for name, _, _ in found]
 
 
 def _share_a_file_name(items: list[Artifact]) -> bool:

@@ -99,7 +99,10 @@ class LinkAdvisor:
             for side in (corpus.documents, corpus.sources)
         )
         missing = self._embeddings.missing(documents + sources)
-        if embedding is None and len(missing) > self._embeddings.is_loaded * _TEXTS_WORTH_WAITING_FOR:
+        if (
+            embedding is None
+            and len(missing) > self._embeddings.is_loaded * _TEXTS_WORTH_WAITING_FOR
+        ):
             self.texts_to_embed += missing
             return None
         self._embeddings.compute(missing, embedding or no_progress)

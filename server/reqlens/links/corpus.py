@@ -94,7 +94,9 @@ class Corpus:
 
     def shared_only(self, counts: Sparse) -> Sparse:
         """Vectors over the words that both sides use."""
-        found = vectors.weighted(counts, self.weights() * (self._two_sided == 1), COUNT_DAMPING).copy()
+        found = vectors.weighted(
+            counts, self.weights() * (self._two_sided == 1), COUNT_DAMPING
+        ).copy()
         found.eliminate_zeros()
         return found
 
@@ -148,7 +150,9 @@ class Corpus:
         if (as_source < 0).all():
             return None
         is_document = np.array([id_ in self.document_numbers for id_ in self.source_numbers])
-        is_not_later = (as_source[:, None] >= 0) & (as_source[:, None] <= np.arange(len(is_document)))
+        is_not_later = (as_source[:, None] >= 0) & (
+            as_source[:, None] <= np.arange(len(is_document))
+        )
         return np.asarray(is_not_later & is_document)
 
     @cached_property

@@ -29,7 +29,9 @@ def text_of(artifact: Artifact, language: str) -> str:
     if artifact.shape is Shape.ITEM:
         is_titled = not artifact.text.startswith(artifact.title[:-1])
         return (f"{artifact.title}. " * is_titled + artifact.text)[: 8 * _LONGEST_INPUT]
-    body = re.sub(r"\A\s*/\*.*?\*/|^(?:import|package|#include).*?$", "", artifact.text, flags=re.S | re.M)
+    body = re.sub(
+        r"\A\s*/\*.*?\*/|^(?:import|package|#include).*?$", "", artifact.text, flags=re.S | re.M
+    )
     words = analyzer(language).spellings(f"{artifact.name} {body[:20_000]}")
     return " ".join(list(words.values())[:_LONGEST_INPUT])
 
@@ -68,7 +70,9 @@ class Embeddings:
         local = (self._folder / name for name in _MODEL_FILES)
         version = [(str(file), file.stat().st_mtime_ns) for file in local if file.exists()]
         cache_folder().mkdir(parents=True, exist_ok=True, mode=0o700)
-        database = sqlite3.connect(cache_folder() / f"{text_digest(f'{self.name}{version}')}.sqlite")
+        database = sqlite3.connect(
+            cache_folder() / f"{text_digest(f'{self.name}{version}')}.sqlite"
+        )
         database.execute("PRAGMA synchronous = OFF")
         database.execute("CREATE TABLE IF NOT EXISTS vectors (k TEXT PRIMARY KEY, v BLOB)")
         return database
@@ -97,13 +101,17 @@ class Embeddings:
             tokenizer.enable_truncation(_LONGEST_INPUT)
             onnxruntime.disable_telemetry_events()
             model = next((folder / n for n in _MODEL_FILES if (folder / n).exists()), folder)
-            return tokenizer, onnxruntime.InferenceSession(model, providers=["CPUExecutionProvider"])
+            return tokenizer, onnxruntime.InferenceSession(
+                model, providers=["CPUExecutionProvider"]
+            )
         except ImportError as error:
             raise ReqlensError(
                 'Embeddings need the extra: run `pip install ".[embeddings]"` in reqlens\'s folder.'
             ) from error
         except Exception as error:  # the three libraries share no narrower class
-            raise ReqlensError(f"The embedding model {self.name!r} did not load: {error}") from error
+            raise ReqlensError(
+                f"The embedding model {self.name!r} did not load: {error}"
+            ) from error
 
     def _download(self) -> Path:
         if not _HUB_NAME.fullmatch(self.name):

@@ -49,8 +49,8 @@ class Posterior:
         earlier = self._settled[:step, : step + 1]
         direction = -(earlier @ likeness) @ earlier
         direction[step] += 1
-        spread = math.sqrt(max(likeness @ direction, 0) + self._kernel.shape.noise)
-        expected = sign * (prior_mean + likeness @ self._pull[: step + 1]) / spread
+        spread = math.sqrt(max(float(likeness @ direction), 0) + self._kernel.shape.noise)
+        expected = sign * float(prior_mean + likeness @ self._pull[: step + 1]) / spread
         surprise = math.exp(-(expected**2) / 2 - log_ndtr(expected)) / math.sqrt(2 * math.pi)
         self._pull[: step + 1] += direction * (sign * surprise / spread)
         gain = max(surprise * (expected + surprise), 0)
@@ -78,7 +78,11 @@ class Posterior:
         return ndtr(mean / np.sqrt(variance + self._kernel.shape.noise)), variance
 
     def influence(self, pair: Pairs) -> Floats:
-        return self._kernel.between(pair, self._asked)[0] * self._pull if len(self._asked) else self._pull
+        return (
+            self._kernel.between(pair, self._asked)[0] * self._pull
+            if len(self._asked)
+            else self._pull
+        )
 
 
 @dataclass(frozen=True)
@@ -119,7 +123,9 @@ class GaussianLearner:
         self._pieces: dict[tuple[range, bytes], _Piece] = {}
 
     def believe(self, answers: Answers) -> Belief:
-        limit = _ANSWERS_IN_ONE_PIECE if len(answers) <= _ANSWERS_IN_ONE_PIECE else _ANSWERS_PER_PIECE
+        limit = (
+            _ANSWERS_IN_ONE_PIECE if len(answers) <= _ANSWERS_IN_ONE_PIECE else _ANSWERS_PER_PIECE
+        )
         everything = range(len(self._retrieval.corpus.sources))
         runs = list(_cut(everything, np.arange(len(answers)), answers.pairs.source, limit))
         signatures = answers.pairs.keys * 2 + answers.is_link

@@ -121,7 +121,7 @@ class PairKernel:
         shape, (means, spreads) = self.shape, self._trait_scales
         traits = (self._raw_traits(pairs.document, pairs.source) - means) / spreads
         weights = np.sqrt([shape.everywhere, shape.best_source, shape.length])
-        return (np.column_stack([np.ones(len(pairs)), traits]) * weights).astype(np.float32)
+        return np.asarray(np.column_stack([np.ones(len(pairs)), traits]) * weights, np.float32)
 
     def _raw_traits(self, documents: Integers, sources: Integers) -> Floats:
         best_source = self._retrieval.prior.best_source[documents, sources]
@@ -131,9 +131,14 @@ class PairKernel:
     def _trait_scales(self) -> tuple[Floats, Floats]:
         """Means and spreads among the likely links."""
         matches = self._retrieval.matches
-        traits, weights = self._raw_traits(*matches), expit(self._retrieval.prior.log_odds(*matches))
+        traits, weights = (
+            self._raw_traits(*matches),
+            expit(self._retrieval.prior.log_odds(*matches)),
+        )
         means = np.average(traits, axis=0, weights=weights + 1e-9)
-        return means, np.sqrt(np.average((traits - means) ** 2, axis=0, weights=weights + 1e-9)) + 0.1
+        return means, np.sqrt(
+            np.average((traits - means) ** 2, axis=0, weights=weights + 1e-9)
+        ) + 0.1
 
     def _unit_likeness(self, rows: Integers, columns: Integers) -> Floats:
         distinct, places = np.unique(rows, return_inverse=True)
@@ -147,9 +152,13 @@ class PairKernel:
         prior, at = self._retrieval.prior, self._retrieval.matches
         partners = np.sqrt(expit(prior.log_odds(*at)))
         matches = np.maximum(prior.match[at], 0) ** 2
-        return csr_array((partners, at), prior.scores.shape), csr_array((matches, at), prior.scores.shape)
+        return csr_array((partners, at), prior.scores.shape), csr_array(
+            (matches, at), prior.scores.shape
+        )
 
-    def _likeness(self, side: Side, aspects: Aspects, partners: Sparse, matches: Sparse) -> Likeness:
+    def _likeness(
+        self, side: Side, aspects: Aspects, partners: Sparse, matches: Sparse
+    ) -> Likeness:
         numbers = np.arange(len(side))
         parts = [
             (aspects.words, side.texts),

@@ -115,4 +115,6 @@ class PaperLearner:
         model = _Model(self._features, self._recipe, estimator, len(answers))
         probability = model.probability(self._pairs)
         uncertainty = probability * (1 - probability)
-        return Belief(model, self._pairs, probability, uncertainty, None if estimator is None else 0.5)
+        return Belief(
+            model, self._pairs, probability, uncertainty, None if estimator is None else 0.5
+        )

@@ -21,7 +21,9 @@ def metrics(queries: Sparse, collection: Sparse) -> Floats:
     idf, ictf = np.log(size / np.maximum(holders, 1)), np.log(size / occurrences)
     entropy = np.where(holders > 0, _entropy(by_term, occurrences) / np.log(max(size, 2)), 1)
     variation = _variation(by_term, idf, vectors.row_sums(collection))
-    coherence = _coherence(by_term, vectors.weighted(collection, idf + 1, 1), np.unique(queries.indices))
+    coherence = _coherence(
+        by_term, vectors.weighted(collection, idf + 1, 1), np.unique(queries.indices)
+    )
     share_in_collection = occurrences / max(collection.sum(), 1)
     table = np.zeros((queries.shape[0], len(NAMES)))
     for row in np.flatnonzero(np.diff(queries.indptr)):

@@ -71,7 +71,9 @@ class Retrieval:
         """The shortlist's documents and sources."""
         self.shortlist = self.within(*self.matches)
         listed = expit(self.prior.scores[self.matches]).sum()
-        self.unlisted_links = 0.0 if self.is_complete else max(0, self.prior.expected_links - listed)
+        self.unlisted_links = (
+            0.0 if self.is_complete else max(0, self.prior.expected_links - listed)
+        )
 
     def wider(self, depth: int) -> Pairs:
         """Enough pairs to hold the `depth` likeliest partners of every artifact."""
@@ -100,7 +102,9 @@ class Retrieval:
             order = np.argsort(documents, kind="stable")
             cosines = self._unit_cosines(documents[order], sources[order])
             shares = vectors.with_values(cosines, _shares(cosines))[np.argsort(order), targets]
-            probability = self._discounted(probability, documents, sources) * np.maximum(shares, 0.02)
+            probability = self._discounted(probability, documents, sources) * np.maximum(
+                shares, 0.02
+            )
         return Pairs(sources, targets, documents, probability)
 
     def _discounted(self, probability: Floats, documents: Integers, sources: Integers) -> Floats:
@@ -108,7 +112,9 @@ class Retrieval:
             return probability
         return np.where(self._known[documents, sources] > 0, _BESIDE_A_MARKER, 1) * probability
 
-    def _best(self, per_source: int, per_document: int = _PER_DOCUMENT) -> tuple[Integers, Integers]:
+    def _best(
+        self, per_source: int, per_document: int = _PER_DOCUMENT
+    ) -> tuple[Integers, Integers]:
         scores = self.prior.scores
         is_listed = _is_among_best(scores, per_document)
         is_listed |= _is_among_best(np.ascontiguousarray(scores.T), per_source).T
@@ -118,7 +124,9 @@ class Retrieval:
     @cached_property
     def _source_words(self) -> tuple[Integers, int]:
         """Numbers the words that sources use, from 1."""
-        is_used = np.bincount(self.corpus.source_vectors.indices, minlength=len(self.corpus.vocabulary))
+        is_used = np.bincount(
+            self.corpus.source_vectors.indices, minlength=len(self.corpus.vocabulary)
+        )
         numbers = np.cumsum(is_used > 0, dtype=np.int32)
         return np.where(is_used > 0, numbers, 0), int(numbers[-1]) + 1
 

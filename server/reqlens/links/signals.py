@@ -51,14 +51,18 @@ class Signals:
     @cached_property
     def title_words(self) -> Floats:
         corpus = self._corpus
-        return standout(vectors.products(corpus.document_vectors, corpus.across(corpus.sources.titles)))
+        return standout(
+            vectors.products(corpus.document_vectors, corpus.across(corpus.sources.titles))
+        )
 
     @cached_property
     def coverage(self) -> Floats:
         """The share of the source's words that the document has. It tells more in large projects."""
         sources, documents = self._corpus.sources.counts, self._corpus.documents.counts
         wanted = vectors.with_values(sources, self._corpus.weights()[sources.indices])
-        table = standout(vectors.products(vectors.present(documents), vectors.averaging(wanted, 1e-9)))
+        table = standout(
+            vectors.products(vectors.present(documents), vectors.averaging(wanted, 1e-9))
+        )
         table *= self._largeness
         return table
 
@@ -162,7 +166,9 @@ class Signals:
 
     def _match_with(self, rarity_damping: float) -> Floats:
         corpus = self._corpus
-        sides = (corpus.across(s.counts, rarity_damping) for s in (corpus.documents, corpus.sources))
+        sides = (
+            corpus.across(s.counts, rarity_damping) for s in (corpus.documents, corpus.sources)
+        )
         return standout(vectors.products(*sides))
 
 
@@ -178,7 +184,9 @@ def standout(table: Floats) -> Floats:
 
 def _standardised(table: Floats, axis: int) -> Floats:
     scores = _centred(table, axis)
-    variance = np.einsum("ij,ij->j" if axis == 0 else "ij,ij->i", scores, scores) / table.shape[axis]
+    variance = (
+        np.einsum("ij,ij->j" if axis == 0 else "ij,ij->i", scores, scores) / table.shape[axis]
+    )
     # The second term keeps a nearly constant row from being blown up.
     spread = np.sqrt(variance) + 0.1 * np.sqrt(variance.mean()) + 1e-6
     scores /= np.expand_dims(spread, axis)

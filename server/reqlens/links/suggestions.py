@@ -18,10 +18,13 @@ class Suggestions:
         self._guesses = guesses
         self.missing = sum(part.missing for part in guesses)
         """How many links are probably still undecided."""
+        self.count = sum(int((part.probability >= part.cutoff).sum()) for part in guesses)
         self._showable = [
             np.flatnonzero(part.probability >= min(_WORTH_SHOWING, part.cutoff)) for part in guesses
         ]
-        self._ends = [part.pairs[chosen] for part, chosen in zip(guesses, self._showable, strict=True)]
+        self._ends = [
+            part.pairs[chosen] for part, chosen in zip(guesses, self._showable, strict=True)
+        ]
 
     def suggested(self) -> list[Link]:
         return _ranked([link for part in self._guesses for link in part.suggested()])
@@ -30,15 +33,26 @@ class Suggestions:
         """Each artifact's `count` likeliest undecided partners, of each sort."""
         return _ranked([link for part in self._guesses for link in part.likeliest(count)])
 
+    def strongest(self, count: int) -> list[Link]:
+        best = (part.links(vectors.best_of(part.probability, count)) for part in self._guesses)
+        return _ranked([link for links in best for link in links])[:count]
+
     def of(self, artifact: Artifact, count: int) -> list[Link]:
         """An artifact's likeliest partners, if any is worth showing."""
         found = []
         for part, showable, ends in zip(self._guesses, self._showable, self._ends, strict=True):
             corpus = part.track.corpus
-            for numbers, column in ((corpus.source_numbers, ends.source), (corpus.target_numbers, ends.target)):
+            for numbers, column in (
+                (corpus.source_numbers, ends.source),
+                (corpus.target_numbers, ends.target),
+            ):
                 if (number := numbers.get(artifact.id)) is not None:
                     chosen = showable[column == number]
-                    found += part.links(chosen[vectors.best_of(part.probability[chosen], count)]) if len(chosen) else []
+                    found += (
+                        part.links(chosen[vectors.best_of(part.probability[chosen], count)])
+                        if len(chosen)
+                        else []
+                    )
         return _ranked([x for x in found if artifact.id in x.pair])[:count]
 
     def questions(self, count: int) -> list[Link]:

@@ -50,7 +50,13 @@ class Discovery:
         self._folders: dict[str, _Folder] = {}
 
     def walk(self, folder: str = "") -> Iterator[tuple[Assignment, os.DirEntry[str]]]:
-        """The files to read below a folder. Symbolic links are never followed."""
+        """The files to read below a folder."""
+        for path, entry in self.files(folder):
+            if isinstance(assignment := self.assign(path), Assignment):
+                yield assignment, entry
+
+    def files(self, folder: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
+        """All files outside the skipped folders. Symbolic links are never followed."""
         waiting = [folder]
         while waiting:
             folder = waiting.pop()
@@ -65,9 +71,7 @@ class Discovery:
                 if entry.is_dir(follow_symlinks=False):
                     waiting.append(path)
                 elif entry.is_file(follow_symlinks=False):
-                    assignment = self.assign(path)
-                    if isinstance(assignment, Assignment):
-                        yield assignment, entry
+                    yield path, entry
 
     def assign(self, path: str) -> Assignment | str:
         """How the file is read, or the reason why it is not. It need not exist."""
@@ -179,7 +183,8 @@ def _format_in(group: Group, path: str, folder: _Folder) -> str:
 
 
 def _plain(pattern: str) -> str:
-    return pattern.replace("\\", "/").removeprefix("./")
+    """A backslash parts folders, as on Windows, unless it escapes a bracket or the like."""
+    return re.sub(r"\\(?![\[\]?!#])", "/", pattern).removeprefix("./")
 
 
 def _globs(patterns: tuple[str, ...]) -> GitIgnoreSpec:

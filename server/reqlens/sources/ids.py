@@ -21,10 +21,7 @@ _FAMILY = re.compile(r"[^\d~]*?(?=[-_.]?\d|~|__|$)")
 _REVISED = re.compile(r"(.+~.+)~(\d+)")
 _DIGITS = re.compile(r"\d+")
 _SCOPE = re.compile(r"([\w.-]+)/$")
-_STANDARDS = frozenset("""
-    aes ansi asil base cve cwe din do ecma en es gpl html http iec ieee ipv iso md mil misra oauth
-    pep python rfc rs rsa sha ssl tls ucs usb utf v win x
-""".split())  # fmt: skip
+_STANDARDS = frozenset(["aes", "ansi", "asil", "base", "cve", "cwe", "din", "do", "ecma", "en", "es", "gpl", "html", "http", "iec", "ieee", "ipv", "iso", "md", "mil", "misra", "oauth", "pep", "python", "rfc", "rs", "rsa", "sha", "ssl", "tls", "ucs", "usb", "utf", "v", "win", "x"])  # fmt: skip
 _WORDS_BY_KIND = {
     Kind.USE_CASE: "uc usecase us story",
     Kind.TEST: "tc test tst testcase utest itest stest hlt llt",
@@ -71,12 +68,16 @@ def split_revision(word: str) -> tuple[str, str]:
 
 def names_in(text: str, start: int, end: int) -> Iterator[re.Match[str]]:
     """The ids in a list of nothing but ids, without the scopes that stand before some."""
-    return (word for word in TOKEN.finditer(text, start, end) if not text.startswith("/", word.end()))
+    return (
+        word for word in TOKEN.finditer(text, start, end) if not text.startswith("/", word.end())
+    )
 
 
 def scope_before(text: str, start: int) -> str:
     """The `004-boil` of `004-boil/FR-2`, where the id begins at `start`."""
-    found = _SCOPE.search(text, max(0, start - 200), start) if text[start - 1 : start] == "/" else None
+    found = (
+        _SCOPE.search(text, max(0, start - 200), start) if text[start - 1 : start] == "/" else None
+    )
     return found[1] if found else ""
 
 

@@ -32,8 +32,8 @@ class Format:
 
     def load(self) -> Callable[[Reading], None]:
         module, function = self.reader.split(":")
-        reader: Callable[[Reading], None]
-        reader = getattr(import_module(f"reqlens.sources.{module}"), function)
+        found = import_module(f"reqlens.sources.{module}")
+        reader: Callable[[Reading], None] = getattr(found, function)
         return reader
 
 
@@ -54,7 +54,7 @@ FORMATS = {
 }
 
 
-class Assignment(Record, frozen=True):
+class Assignment(Record):
     """How a file is to be read."""
 
     path: str

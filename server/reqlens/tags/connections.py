@@ -81,9 +81,13 @@ class Connections:
             if (key := spelling.key(tag.name)) not in self.columns:
                 self.columns[key] = len(self.columns)
                 words = dict.fromkeys(self._analyzer.terms(tag.name))
-                new_tags.append((self.columns[key], [self._rows.setdefault(w, len(self._rows)) for w in words]))
+                new_tags.append(
+                    (self.columns[key], [self._rows.setdefault(w, len(self._rows)) for w in words])
+                )
         bag = np.frombuffer(item.terms, np.int32)
-        rows = np.array([self._rows.setdefault(term, len(self._rows)) for term in bag[::2].tolist()], int)
+        rows = np.array(
+            [self._rows.setdefault(term, len(self._rows)) for term in bag[::2].tolist()], int
+        )
         tags = [self.columns[spelling.key(tag.name)] for tag in item.tags]
         return _Lesson(rows, bag[1::2], tags, new_tags, len(self.columns))
 
@@ -112,5 +116,7 @@ class Connections:
 
     def _weights(self, holders: Floats, counts: Integers) -> Floats:
         """Rarity is judged by the items seen so far, so that later items change no earlier step."""
-        weights = (counts**0.7 * np.log((self._seen + 2) / (holders + 0.5)) ** 0.7).astype(np.float32)
+        weights = (counts**0.7 * np.log((self._seen + 2) / (holders + 0.5)) ** 0.7).astype(
+            np.float32
+        )
         return np.asarray(weights / max(float(np.sqrt(weights @ weights)), 1e-9))

@@ -111,7 +111,10 @@ class Witness:
         place = np.array([[history.place_of(item)] for item in items])
         own_row = np.array([[history.row_of(item)] for item in items])
         day = np.array([[order_of(item)[0]] for item in items])
-        before, after = np.maximum(place - 1, 0), np.minimum(place + (own_row == place), len(days) - 1)
+        before, after = (
+            np.maximum(place - 1, 0),
+            np.minimum(place + (own_row == place), len(days) - 1),
+        )
         earlier = np.maximum(before - 100, 0)
         with np.errstate(invalid="ignore"):  # an item with no date has an infinite one
             pace = (before - earlier) / (days[before] - days[earlier] + 1)
@@ -129,7 +132,7 @@ class Witness:
         narrow = vectors.present(holders[:, words])
         rows, tags = self._history.tagging.nonzero()
         right = np.bincount(tags, narrow[rows, columns[tags]] * weights[rows], len(columns))
-        return (weights @ narrow)[columns], right
+        return (weights @ narrow)[columns], right.astype(np.float64)
 
     def _naming_features(self, where: str, tags: Integers, share: Floats) -> dict[str, Floats]:
         holders, right = self._naming[where]
@@ -169,7 +172,11 @@ class Witness:
     def _tags_of(self, rows: Integers, weights: Floats) -> Floats:
         """For each item, the weighted sum of some rows of the tagging."""
         ends = np.arange(len(rows) + 1, dtype=np.int32) * np.int32(rows.shape[1])
-        parts = weights.ravel().astype(np.float32), np.maximum(rows, 0).ravel().astype(np.int32), ends
+        parts = (
+            weights.ravel().astype(np.float32),
+            np.maximum(rows, 0).ravel().astype(np.int32),
+            ends,
+        )
         picker = csr_array(parts, (len(rows), len(self._history)))
         return np.asarray((picker @ self._history.tagging).toarray())
 
@@ -199,7 +206,10 @@ class Witness:
         first, last = self._by_tag.indptr[tags], self._by_tag.indptr[tags + 1] - 1
         after = np.searchsorted(self._uses_in_order, tags * size + when.place)
         around = rows[np.clip(after + np.arange(-2, 2)[:, None, None], first, last)]
-        idle = np.where(around == when.own_row, size, np.abs(around - when.place)).min(axis=0) + when.gap
+        idle = (
+            np.where(around == when.own_row, size, np.abs(around - when.place)).min(axis=0)
+            + when.gap
+        )
         trim = (last - first + 1) // 8
         life = rows[last - trim] - rows[first + trim]
         return {

@@ -92,7 +92,9 @@ class History:
 
     def _tagging(self) -> Sparse:
         numbers = {name: self.numbers[spelling.key(name)] for name in self.spellings.uses}
-        columns = np.array([numbers[tag.name] for item in self.items for tag in item.tags], np.int32)
+        columns = np.array(
+            [numbers[tag.name] for item in self.items for tag in item.tags], np.int32
+        )
         ends = np.cumsum([0, *(len(item.tags) for item in self.items)], dtype=np.int32)
         parts = np.ones(len(columns), np.float32), columns, ends
         tagging = csr_array(parts, shape=(len(self.items), len(self.names)))

@@ -28,13 +28,15 @@ class Ranker(msgspec.Struct):
 
     def probability(self, evidence: Evidence) -> Floats:
         weights = np.array(list(self.inputs.values()), np.float32)
-        hidden = np.tanh(evidence.table(list(self.inputs)) @ weights + np.float32(self.biases))
+        hidden = np.tanh(evidence.table(list(self.inputs)) @ weights + np.array(self.biases, np.float32))
         return np.asarray(expit(hidden @ np.array(self.outputs) + self.intercept))
 
 
 @cache
 def shipped_ranker() -> Ranker:
-    return msgspec.json.decode(files("reqlens.tags").joinpath("ranker.json").read_bytes(), type=Ranker)
+    return msgspec.json.decode(
+        files("reqlens.tags").joinpath("ranker.json").read_bytes(), type=Ranker
+    )
 
 
 class Learned:
@@ -51,7 +53,8 @@ class Learned:
 
     def rank(self, items: Sequence[Artifact]) -> list[Ranking]:
         evidence = self.witness.gather(items)
-        strengths = (self._ranker or shipped_ranker()).probability(evidence) * evidence.is_possible
+        ranker = self._ranker or shipped_ranker()
+        strengths = np.where(evidence.is_possible, ranker.probability(evidence), 0)
         order = np.lexsort((evidence.tags, -strengths), axis=1)
         tags, strengths = (np.take_along_axis(t, order, axis=1) for t in (evidence.tags, strengths))
         return [

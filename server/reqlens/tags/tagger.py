@@ -63,7 +63,9 @@ class Tagger:
         reasons = self._learner.reasons(item, [tag for tag, _ in ranking])
         words = self._words_of(item)
         return [
-            TagSuggestion(self.history.names[tag], strength, tuple(words[t] for t in terms if t in words))
+            TagSuggestion(
+                self.history.names[tag], strength, tuple(words[t] for t in terms if t in words)
+            )
             for (tag, strength), terms in zip(ranking, reasons, strict=True)
         ]
 
@@ -78,7 +80,9 @@ class Tagger:
                 best = self._with_feedback(ranking, dismissed.get(item.id, ()))[:count]
                 yield [TagSuggestion(self.history.names[tag], strength) for tag, strength in best]
 
-    def confident(self, found: Sequence[TagSuggestion], dismissed: Collection[str]) -> list[TagSuggestion]:
+    def confident(
+        self, found: Sequence[TagSuggestion], dismissed: Collection[str]
+    ) -> list[TagSuggestion]:
         """Those worth proposing unasked. A dismissed tag never is, however strong it stays."""
         unwanted = set(map(spelling.key, dismissed))
         return [
@@ -126,7 +130,11 @@ class Tagger:
 
     def _defining_terms(self, tag: str, count: int) -> list[int]:
         number = self.history.numbers.get(spelling.key(tag))
-        return self._learner.defining_terms(number, count) if self._learner and number is not None else []
+        return (
+            self._learner.defining_terms(number, count)
+            if self._learner and number is not None
+            else []
+        )
 
     def _words_of(self, item: Artifact) -> dict[int, str]:
         return self.history.analyzer.spellings(f"{item.title}\n{item.text}")
@@ -135,7 +143,9 @@ class Tagger:
         if not dismissed:
             return ranking
         unwanted = {self.history.numbers.get(spelling.key(tag)) for tag in dismissed}
-        halved = [(tag, strength * (_DISMISSED if tag in unwanted else 1)) for tag, strength in ranking]
+        halved = [
+            (tag, strength * (_DISMISSED if tag in unwanted else 1)) for tag, strength in ranking
+        ]
         return sorted(halved, key=lambda entry: -entry[1])
 
 
@@ -152,8 +162,14 @@ class Taggers:
                 items = earlier.items
             else:
                 items = [a for a in self._names.items if (a.kind is Kind.WORK_ITEM) is is_work]
-            is_same = earlier and (earlier.items, earlier.language, earlier.settings) == (items, language, settings)
-            self._by_side[is_work] = earlier if earlier and is_same else Tagger(items, language, settings, earlier)
+            is_same = earlier and (earlier.items, earlier.language, earlier.settings) == (
+                items,
+                language,
+                settings,
+            )
+            self._by_side[is_work] = (
+                earlier if earlier and is_same else Tagger(items, language, settings, earlier)
+            )
 
     def of(self, kind: Kind) -> Tagger:
         return self._by_side[kind is Kind.WORK_ITEM]

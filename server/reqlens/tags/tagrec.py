@@ -26,10 +26,14 @@ def correlations(history: History) -> Sparse:
     both = (holding @ words).tocsr()
     with_tag = np.repeat(vectors.row_sums(holding), np.diff(both.indptr))
     with_term = vectors.row_sums(words.T)[both.indices]
-    jaccard = vectors.with_values(both, both.data / (with_tag + with_term - both.data))  # equation 1
+    jaccard = vectors.with_values(
+        both, both.data / (with_tag + with_term - both.data)
+    )  # equation 1
     is_out_text = np.diff(in_text.indptr) == 0
     frequency = vectors.averaging((history.tagging.T @ history.counts).tocsr(), 1e-9)
-    out_text = vectors.scale_rows(jaccard.multiply(frequency).tocsr(), is_out_text * 1.0)  # equation 2
+    out_text = vectors.scale_rows(
+        jaccard.multiply(frequency).tocsr(), is_out_text * 1.0
+    )  # equation 2
     return vectors.scale_rows(jaccard, ~is_out_text * 1.0) + out_text
 
 
@@ -55,7 +59,9 @@ class TagRec:
         columns = self._history.counted([item.terms]).indices
         terms = self._history.vocabulary.terms[columns]
         table = self._by_term[columns][:, np.array(tags, int)].toarray().T
-        return [[int(terms[at]) for at in vectors.best_of(row, REASONS) if row[at]] for row in table]
+        return [
+            [int(terms[at]) for at in vectors.best_of(row, REASONS) if row[at]] for row in table
+        ]
 
     def defining_terms(self, tag: int, count: int) -> list[int]:
         row = self._by_tag[[tag]]

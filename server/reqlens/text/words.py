@@ -8,7 +8,7 @@ import re
 import threading
 import unicodedata
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import cache
 from itertools import chain
 from zlib import crc32
@@ -91,6 +91,15 @@ class Analyzer(dict[str, tuple[int, ...]]):
             for word, term in self._words_of(chunk):
                 found.setdefault(term, word)
         return found
+
+    def occurrences(self, text: str, terms: Container[int]) -> Iterator[tuple[int, int]]:
+        """Where the words with these terms start and end, also inside identifiers."""
+        for chunk in _CHUNK.finditer(text):
+            at = 0
+            for word, term in self._words_of(chunk[0]):
+                if term in terms and (start := chunk[0].lower().find(word, at)) >= 0:
+                    at = start + len(word)
+                    yield chunk.start() + start, chunk.start() + at
 
 
 @cache

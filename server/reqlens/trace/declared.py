@@ -87,7 +87,9 @@ class Declared:
             found = [files[path] for path in paths if path in files and files[path].artifacts]
         else:  # Doorstop's `ref`: a file name or a keyword, anywhere
             code = (f for f in files.values() if f.artifacts and f.artifacts[0].shape is Shape.FILE)
-            found = [f for f in code if places.file_name(f.path) == symbol or _line_of(symbol, f)][:1]
+            found = [f for f in code if places.file_name(f.path) == symbol or _line_of(symbol, f)][
+                :1
+            ]
         return [_unit_with(symbol, file) for file in found]
 
 

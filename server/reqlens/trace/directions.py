@@ -37,6 +37,12 @@ def directions(
     return [direction for direction in found if direction.sources and direction.targets]
 
 
+def traced_items(catalog: Catalog) -> list[Artifact]:
+    """The requirements and use cases. A project with none keeps what it wants in its work items."""
+    names = catalog.names
+    return names.specification or [item for item in names.items if item.kind is Kind.WORK_ITEM]
+
+
 def _select(config: Config, catalog: Catalog, name: str) -> list[Artifact]:
     if any(group.name == name for group in config.artifacts):
         return [artifact for artifact in catalog.artifacts if artifact.group == name]
@@ -44,9 +50,8 @@ def _select(config: Config, catalog: Catalog, name: str) -> list[Artifact]:
 
 
 def _by_default(catalog: Catalog, declarations: Sequence[Declaration]) -> list[Direction]:
-    specification = [item for item in catalog.names.items if item.kind in SPECIFYING]
-    # A project that specifies nothing else keeps what it wants in its work items.
-    sources = specification or [a for a in catalog.names.items if a.kind is Kind.WORK_ITEM]
+    sources = traced_items(catalog)
+    specification = [item for item in sources if item.kind in SPECIFYING]
     found = [
         Direction(f"→ {kind}", sources, [a for a in catalog.artifacts if a.kind is kind])
         for kind in (Kind.CODE, Kind.TEST)
@@ -81,5 +86,9 @@ def _levels(
     largest = sorted(levels.items(), key=lambda level: -len(level[1]))[:_MOST_LEVELS]
     return sorted(
         largest,
-        key=lambda level: (level[1][0].kind is not Kind.USE_CASE, -refined[level[0]], len(level[1])),
+        key=lambda level: (
+            level[1][0].kind is not Kind.USE_CASE,
+            -refined[level[0]],
+            len(level[1]),
+        ),
     )

@@ -26,6 +26,11 @@ class Placed:
             if anchor and artifact:
                 yield anchor, artifact
 
+    def lost(self) -> list[Anchor]:
+        decision = self.ruling.decision
+        ends = (decision.source, self.source), (decision.target, self.target)
+        return [anchor for anchor, artifact in ends if anchor and not artifact]
+
     @property
     def is_current(self) -> bool:
         return all(anchors.is_current(*end) for end in self.ends())
@@ -110,6 +115,7 @@ class Matrix:
         if not (previous and placed and previous._catalog is catalog):
             source = anchors.locate(decision.source, catalog)
             target = anchors.locate(decision.target, catalog) if decision.target else None
+            target = None if target is source else target
             if not (placed and placed.source is source and placed.target is target):
                 placed = Placed(ruling, source, target)
         self._placed[ruling.id] = placed
@@ -120,7 +126,7 @@ class Matrix:
         if decision.verdict is Verdict.DISMISSED:
             if placed.source:
                 self.dismissed.setdefault(placed.source.id, set()).add(decision.tag)
-        elif placed.source and placed.target and placed.source is not placed.target:
+        elif placed.source and placed.target:
             self._record(placed.source, placed.target).placed.append(placed)
         elif decision.verdict is Verdict.ACCEPTED:
             self.dangling.append(placed)

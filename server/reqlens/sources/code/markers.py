@@ -25,7 +25,9 @@ _PROPERTY = re.compile(r'RecordProperty\(\s*"(\w*Verifies)",\s*"(?P<ids>[^"]*)"'
 _OPTION = re.compile(r"(\w+) *= *(\w*)")
 _SCOPES = ("file", "class", "function", "line", "range_start", "range_end")
 _VERIFYING = re.compile(r"test|verif|validat", re.IGNORECASE)
-_SIGN_OF_A_MARKER = re.compile(r"@relation|->|req|trace|need-ids|implements|satisf|verif|valid|cover")
+_SIGN_OF_A_MARKER = re.compile(
+    r"@relation|->|req|trace|need-ids|implements|satisf|verif|valid|cover"
+)
 
 ANY_MARKER = re.compile("|".join(p.pattern for p in (_RELATION, _ARROW, _KEYWORD)), re.IGNORECASE)
 
@@ -69,7 +71,9 @@ class Markers:
 
     def finish(self) -> None:
         for name, citation in self._open_ranges.items():
-            self._complain(citation.span, f"The range of {name} is never closed by scope=range_end.")
+            self._complain(
+                citation.span, f"The range of {name} is never closed by scope=range_end."
+            )
 
     def _read_relation(self, place: "_Comment", found: re.Match[str]) -> None:
         options = dict(_OPTION.findall(found[1]))

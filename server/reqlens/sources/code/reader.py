@@ -126,7 +126,9 @@ class _Code:
         names += [self._text(*unit.name_at) if unit.parent else unit.name for unit in self._units]
         members = [self._text(*unit.name_at) for unit in self._layout.units]
         contexts = [" ".join([places.folder_of(reading.path), *members]), *[""] * len(self._units)]
-        for artifact, bag, name, context in zip(reading.artifacts, bags, names, contexts, strict=True):
+        for artifact, bag, name, context in zip(
+            reading.artifacts, bags, names, contexts, strict=True
+        ):
             artifact.terms, artifact.title_terms = analyzer.bags(bag, name, context)
         defined = {self._text(*unit.name_at) for unit in top_level}
         reading.defines = name_bag({places.stem(reading.path), *defined})

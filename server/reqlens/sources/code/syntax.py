@@ -58,7 +58,9 @@ def layout_of(source: bytes, language: Language) -> Layout:
     def extents(name: str) -> list[Extent]:
         return sorted({node.byte_range for node in captured.get(name, ())})
 
-    nodes = [(n, sort) for sort in ("namespace", "class", "function") for n in captured.get(sort, ())]
+    nodes = [
+        (n, sort) for sort in ("namespace", "class", "function") for n in captured.get(sort, ())
+    ]
     nodes.sort(key=lambda pair: (pair[0].start_byte, -pair[0].end_byte))
     return Layout(
         comments=extents("comment"),
@@ -151,9 +153,13 @@ def _extent(node: Node, source: bytes) -> Extent:
     # In Python, a comment above a class's first method hangs before the block and not in it.
     above = node.prev_sibling or (parent.prev_sibling if parent else None)
     while above and above.type in _PREAMBLES:
-        on_own_line = not source[source.rfind(b"\n", 0, above.start_byte) + 1 : above.start_byte].strip()
+        on_own_line = not source[
+            source.rfind(b"\n", 0, above.start_byte) + 1 : above.start_byte
+        ].strip()
         is_adjacent = source.count(b"\n", above.end_byte - 1, start) <= 1
-        if not (on_own_line and is_adjacent) or source.startswith((b"//!", b"#!"), above.start_byte):
+        if not (on_own_line and is_adjacent) or source.startswith(
+            (b"//!", b"#!"), above.start_byte
+        ):
             break
         start, above = above.start_byte, above.prev_sibling
     return start, end

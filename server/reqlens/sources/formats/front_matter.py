@@ -63,7 +63,7 @@ def add_item(reading: Reading, entries: dict[str, Entry], body: int, kind: Kind)
 def add_tags(artifact: Artifact, entries: dict[str, Entry]) -> None:
     for key, entry in entries.items():
         if key in fields.TAG_KEYS:
-            artifact.tag_field = artifact.tag_field or entry.as_field()
+            artifact.tag_field = artifact.tag_field or entry.as_field(key)
             artifact.tags += entry.as_tags()
 
 
@@ -78,5 +78,7 @@ def _add_links(reading: Reading, owner: int, entries: dict[str, Entry]) -> None:
                 fields.cite_ids(reading, owner, scalar.value, scalar.span, role)
     # Backlog.md matches tasks by number: `task-4` still means BACK-4 after a change of prefix.
     own_prefix = re.match(r"[A-Za-z]+-(?=\d)", reading.artifacts[owner].name)
-    for citation in reading.citations if own_prefix and "backlog" in places.folders(reading.path) else ():
+    for citation in (
+        reading.citations if own_prefix and "backlog" in places.folders(reading.path) else ()
+    ):
         citation.name = re.sub(r"(?i)^task-", own_prefix[0] if own_prefix else "", citation.name)

@@ -22,7 +22,9 @@ def read(reading: Reading) -> None:
     except ParserError as error:
         first = getattr(error, "errors", [error])[0]
         line = getattr(first, "location", {}).get("line", 2) - 2
-        raise Unreadable(f"it is not valid Gherkin: {str(first).partition('): ')[2]}", line) from error
+        raise Unreadable(
+            f"it is not valid Gherkin: {str(first).partition('): ')[2]}", line
+        ) from error
     for scenario, tags in _scenarios(feature, []) if feature else ():
         _add(reading, scenario, tags)
 

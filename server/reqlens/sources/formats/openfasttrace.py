@@ -13,7 +13,9 @@ _ID_LINE = re.compile(r"`{0,2}(([A-Za-z]+~\w[\w.-]*)~(\d+))`{0,2}\s*(?:<a .*)?$"
 
 def read(document: Document) -> None:
     lines = document.lines
-    found = [(n, id_) for n, line in enumerate(lines) if "~" in line and (id_ := _ID_LINE.match(line))]
+    found = [
+        (n, id_) for n, line in enumerate(lines) if "~" in line and (id_ := _ID_LINE.match(line))
+    ]
     if not found:
         return
     heading_lines = [heading.line for heading in document.headings]

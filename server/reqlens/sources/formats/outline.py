@@ -78,7 +78,9 @@ def _closes_directive(before: list[str], fence: re.Match[str]) -> bool:
     if fence[2].strip():
         return False
     earlier = (line.strip() for line in reversed(before[-500:]))
-    last = next((x for x in earlier if x.startswith(fence[1]) and x[len(fence[1]) :][:1] != "`"), "")
+    last = next(
+        (x for x in earlier if x.startswith(fence[1]) and x[len(fence[1]) :][:1] != "`"), ""
+    )
     return last.startswith(fence[1] + "{")
 
 

@@ -26,7 +26,7 @@ def read(reading: Reading) -> None:
     reading.format = "plain text"
     lines = _plain_lines(reading)
     name = front_matter.id_in_file_name(reading.path)
-    kind = _kind(reading, name, joined(line[:500] for line in lines[:_OPENING_LINES * 2]))
+    kind = _kind(reading, name, joined(line[:500] for line in lines[: _OPENING_LINES * 2]))
     if not kind:
         reading.skipped = "neither its folder, its name nor its first lines mark it as an item"
         return

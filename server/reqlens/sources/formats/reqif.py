@@ -33,7 +33,9 @@ def read_zipped(reading: Reading) -> None:
 
 def _read_document(reading: Reading, text: str, *, has_lines: bool) -> None:
     root = _parse(text)
-    names = {e.get("IDENTIFIER"): e.get("LONG-NAME", "") for e in root.iter() if e.get("IDENTIFIER")}
+    names = {
+        e.get("IDENTIFIER"): e.get("LONG-NAME", "") for e in root.iter() if e.get("IDENTIFIER")
+    }
     lines = iter(_object_lines(text) if has_lines else ())
     owners: dict[str | None, int] = {}
     for element in root.iterfind(".//{*}SPEC-OBJECT"):

@@ -17,7 +17,9 @@ from reqlens.sources.reading import Reading, Unreadable, joined
 _DIRECTIVE = re.compile(r"\s*\.\. +([\w:-]+?)::(?: +(.*))?$")
 _FENCED_DIRECTIVE = re.compile(r"\s*(`{3,}|:{3,}|~{3,})\{([\w-]+)\} *(.*)")
 _OPTION = re.compile(r"\s*:([\w-]+):(?= |$)")
-_LITERAL = frozenset({"code", "code-block", "sourcecode", "literalinclude", "parsed-literal", "raw"})
+_LITERAL = frozenset(
+    {"code", "code-block", "sourcecode", "literalinclude", "parsed-literal", "raw"}
+)
 _NOT_NEEDS = frozenset({"needextend", "needimport", "needservice"})
 
 
@@ -28,7 +30,9 @@ def read_rst(reading: Reading) -> None:
         for number, line in enumerate(lines)
         if (found := _DIRECTIVE.match(line)) and found[1] not in _NOT_NEEDS
     }
-    blocks = {number: (found[2] or "", _block_end(lines, number)) for number, found in starts.items()}
+    blocks = {
+        number: (found[2] or "", _block_end(lines, number)) for number, found in starts.items()
+    }
     _read_blocks(reading, lines, blocks, {number: found[1] for number, found in starts.items()})
     reading.format = "Sphinx-Needs"
     if not reading.artifacts:

@@ -83,7 +83,7 @@ def _nodes(reading: Reading) -> Iterator[_Node]:
 
 def _multiline(reading: Reading, numbered: Iterator[tuple[int, str]], node: _Node) -> str:
     """Text between `>>>` and `<<<`, which may itself look like nodes."""
-    text = []
+    text: list[str] = []
     for number, line in numbered:
         if line.rstrip() == "<<<":
             node.last_line = number

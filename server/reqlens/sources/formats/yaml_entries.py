@@ -19,7 +19,9 @@ from reqlens.sources.reading import Reading, Unreadable
 
 KEY = re.compile(r"""["']?([^\s#:"'-][^:"']*?)["']?[ \t]*:(?!//)""")
 # YAML refuses these, or counts them as line ends where editors do not.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]"
+)
 _LOOSE_VALUE = re.compile(r""""([^"]*)"|'([^']*)'|([^\s,\[\]"'](?:[^,\[\]]*[^\s,\[\]])?)""")
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 _BULLET = re.compile(r"\s*-(?:\s|$)")
@@ -46,8 +48,8 @@ class Entry:
     def text(self) -> str:
         return self.scalars[0].value.strip() if self.scalars else ""
 
-    def as_field(self) -> Field:
-        return Field(self.line, self.column, self.last_line, self.style)
+    def as_field(self, key: str = "") -> Field:
+        return Field(self.line, self.column, self.last_line, self.style, key)
 
     def as_tags(self) -> tuple[Tag, ...]:
         if self.style is ListStyle.YAML_STRING and self.scalars:
@@ -116,7 +118,10 @@ class _Values:
         if isinstance(event, yaml.ScalarEvent):
             start = column + (event.style in ('"', "'"))
             is_null = not event.style and event.value in ("", "~", "null")
-            span = Span(line, start, start + len(event.value))
+            end = event.end_mark
+            is_one_line = end is not None and end.line == event.start_mark.line
+            length = end.column + column - 2 * start if end and is_one_line else len(event.value)
+            span = Span(line, start, start + length)
             scalars = [] if is_null else [Scalar(event.value, span)]
         else:
             scalars = self._take_collection(isinstance(event, yaml.MappingStartEvent), depth + 1)

@@ -1,0 +1,139 @@
+"""What the commands share: opening the workspace, tables, progress bars and JSON."""
+
+import gc
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+import msgspec
+
+from reqlens.config import find_root
+from reqlens.features import prose
+
+if TYPE_CHECKING:
+    from rich.progress import Progress as Bar
+    from rich.progress import TaskID
+
+    from reqlens.features.view import View
+    from reqlens.index.files import Progress
+    from reqlens.model import Artifact
+    from reqlens.workspace import Workspace
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+_STEPS_WORTH_A_BAR = 200
+_NARROWEST_COLUMN = 12
+
+
+def open_workspace() -> "Workspace":
+    from reqlens.workspace import Workspace
+
+    gc.set_threshold(100_000)
+    with progress_bar("Reading") as progress:
+        workspace = Workspace(find_root(Path.cwd()), progress)
+    gc.freeze()
+    if error := workspace.snapshot.contents.config_error:
+        raise error
+    workspace.save_cache()
+    return workspace
+
+
+def warn_of_gaps(workspace: "Workspace") -> None:
+    """Says what is missing from the output, and why."""
+    from reqlens.features.listing import nothing_found
+
+    snapshot = workspace.snapshot
+    for path, cause in snapshot.damaged_decisions.items():
+        note(f"{path}: this decision was left out: {cause}.")
+    for file in snapshot.catalog.files.values():
+        for problem in (p for p in file.problems if p.code == "unreadable"):
+            note(f"{file.path}:{problem.span.line + 1}: {problem.message}")
+    if message := nothing_found(snapshot):
+        note(message)
+
+
+def with_suggestions(workspace: "Workspace") -> "View":
+    from reqlens.features.advisors import Advisors
+
+    with progress_bar("Embedding", steps_worth_a_bar=20) as progress:
+        return Advisors().with_links(workspace.snapshot, progress)
+
+
+def relative_path(workspace: "Workspace", typed: str) -> str:
+    """A path typed from the current folder, as the workspace names it."""
+    found = Path(os.path.relpath(typed, workspace.root)).as_posix()
+    return "" if found == "." else found
+
+
+def artifact_named(workspace: "Workspace", typed: str) -> "Artifact":
+    from reqlens.index import lookup
+
+    path, colon, rest = typed.partition(":")
+    catalog = workspace.snapshot.catalog
+    if os.path.isfile(path) and not catalog.names.called(typed):
+        typed = relative_path(workspace, path) + colon + rest
+    return lookup.find(catalog, typed)
+
+
+@contextmanager
+def progress_bar(title: str, steps_worth_a_bar: int = _STEPS_WORTH_A_BAR) -> Iterator["Progress"]:
+    """Appears only in a terminal, and only for work that takes a while."""
+    with ExitStack() as stack:
+        bars: list[tuple[Bar, TaskID]] = []
+
+        def report(done: int, total: int) -> None:
+            if not bars and total >= steps_worth_a_bar and sys.stderr.isatty():
+                import rich.progress
+                from rich.console import Console
+
+                bar = rich.progress.Progress(console=Console(stderr=True), transient=True)
+                stack.enter_context(bar)
+                bars.append((bar, bar.add_task(title)))
+            for bar, task in bars:
+                bar.update(task, completed=done, total=total)
+
+        yield report
+
+
+def say(text: str = "") -> None:
+    click.echo(prose.printable(text))
+
+
+def note(text: str) -> None:
+    click.secho(prose.printable(text), err=True, dim=True)
+
+
+def print_json(value: object) -> None:
+    """As UTF-8, whatever the terminal's encoding."""
+    click.echo(msgspec.json.format(msgspec.json.encode(value), indent=2))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """One line per row, so that it can be searched. Only a terminal gets shortened cells."""
+    table = [[" ".join(prose.printable(str(cell)).split()) for cell in row] for row in rows]
+    if not table:
+        return
+    widths = [max(map(len, column)) for column in zip(header, *table, strict=True)]
+    room = shutil.get_terminal_size().columns - 2 * len(widths) if sys.stdout.isatty() else None
+    while room and sum(widths) > room and max(widths) > _NARROWEST_COLUMN:
+        widths[widths.index(max(widths))] -= 1
+    widths = widths if room else [min(width, 60) for width in widths]
+
+    def line(row: Sequence[str]) -> str:
+        cells = zip(row, widths, strict=True)
+        return "  ".join((_fitted(c, w) if room else c).ljust(w) for c, w in cells).rstrip()
+
+    click.secho(line(header), bold=True)
+    click.echo("\n".join(map(line, table)))
+
+
+def _fitted(cell: str, width: int) -> str:
+    """The end of a path says most, and the start of a sentence."""
+    if len(cell) <= width:
+        return cell
+    return f"{cell[: width - 1]}…" if " " in cell else f"…{cell[1 - width :]}"

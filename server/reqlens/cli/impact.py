@@ -1,0 +1,84 @@
+"""`reqlens impact`."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from reqlens.cli import console
+from reqlens.features import prose
+from reqlens.model import Kind
+
+if TYPE_CHECKING:
+    from reqlens.trace.impact import Impact
+
+Section = tuple[str, tuple[str, ...], list[tuple[str, ...]]]
+
+_HEADINGS = {
+    "Requirements touched": (Kind.USE_CASE, Kind.REQUIREMENT),
+    "Tests to run": (Kind.TEST,),
+    "Code to look at": (Kind.CODE,),
+    "Work items touched": (Kind.WORK_ITEM,),
+}
+
+
+@click.command()
+@click.argument("rev", default="HEAD")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "json", "markdown"]),
+    default="text",
+    show_default=True,
+)
+@click.option("--json", "form", flag_value="json", help="Short for --format json.")
+def impact(rev: str, form: str) -> None:
+    """Show the requirements, tests and code that a change touches.
+
+    The change is all that happened since the current branch left REV, committed or not. With no
+    REV, it is the uncommitted work.
+    """
+    from reqlens.features.listing import artifact_json
+    from reqlens.trace.impact import impact as analyse
+
+    workspace = console.open_workspace()
+    found = analyse(workspace.snapshot, rev)
+    if form == "json":
+        changed = [artifact_json(c.artifact) | {"change": c.what} for c in found.changes]
+        touched = [
+            artifact_json(t.artifact) | {"via": [a.id for a in t.chain]} for t in found.touched
+        ]
+        console.print_json({"base": found.base, "changed": changed, "touched": touched})
+    elif not found.changes:
+        console.say(f"No artifact has changed since {found.base[:12]}.")
+    elif form == "markdown":
+        console.say(f"## Impact since `{found.base[:12]}`")
+        for title, header, rows in _sections(found):
+            console.say(
+                f"\n### {title} ({len(rows)})\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}"
+            )
+            for row in rows:
+                console.say(
+                    f"| {' | '.join(prose.markdown(' '.join(cell.split())).replace('@', '&#64;') for cell in row)} |"
+                )
+    else:
+        for title, header, rows in _sections(found):
+            console.say(f"{title} ({len(rows)})")
+            console.print_table(header, rows)
+            console.say()
+    console.warn_of_gaps(workspace)
+
+
+def _sections(found: "Impact") -> list[Section]:
+    changed: list[tuple[str, ...]] = [
+        (c.artifact.caption, c.what, c.artifact.location) for c in found.changes
+    ]
+    sections: list[Section] = [("Changed", ("Artifact", "Change", "Location"), changed)]
+    for title, kinds in _HEADINGS.items():
+        rows: list[tuple[str, ...]] = [
+            (t.artifact.caption, " → ".join(a.label for a in t.chain), t.artifact.location)
+            for t in found.touched
+            if t.artifact.kind in kinds
+        ]
+        if rows:
+            sections.append((title, ("Artifact", "Through", "Location"), rows))
+    return sections

@@ -1,0 +1,248 @@
+"""Plays a reviewer against a known matrix. Works in memory, so it touches no decision."""
+
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, pairwise
+from statistics import mean
+
+import numpy as np
+from msgspec.structs import replace as with_fields
+
+from reqlens.config import LinkSettings
+from reqlens.errors import ReqlensError
+from reqlens.links.advisor import LinkAdvisor
+from reqlens.links.corpus import Corpus
+from reqlens.links.suggestions import Suggestions
+from reqlens.links.track import Track
+from reqlens.model import Artifact, Shape
+from reqlens.trace.link import Link, Pair, State, pair_of
+from reqlens.trace.snapshot import Contents
+
+LEARNERS = ("kernel", "paper", "random", "tfidf")
+"""`random` is the paper's baseline TSL: its classifier, taught by randomly chosen pairs."""
+_RANKED = 250
+_CELLS_TO_RANK = 300_000
+_REFITS_OF_A_FOREST = 25
+_LENSES_AT_ONCE = 5
+_BANDS = (0.1, 0.3, 0.5, 0.7, 0.9, 1.01)
+
+
+@dataclass(frozen=True)
+class Score:
+    """In percent. The first three count the answered pairs too, as the user's matrix does."""
+
+    answers: int
+    precision: float
+    recall: float
+    f1: float
+    rest_precision: float
+    rest_recall: float
+    rest_f1: float
+    map: float
+    first_right: float
+    """Of the targets with a link still to find, those whose likeliest source is right."""
+    missing: int
+    estimated_missing: int
+    calibration: list[tuple[int, float, int]] = field(default_factory=list)
+    """For each band of probability: the guesses, their summed probability, and the right ones."""
+
+
+class Trial:
+    """A workspace with its links hidden. Markers never get into the terms, so none can leak."""
+
+    def __init__(
+        self,
+        contents: Contents,
+        links: Iterable[tuple[Artifact, Artifact]],
+        *,
+        by_unit: bool = False,
+        kept_share: float = 0,
+    ) -> None:
+        """Unless `by_unit`, a function stands for its file. `kept_share` of targets keep their links."""
+        self._contents, self._by_unit = contents, by_unit
+        wanted = {pair_of(self._whole(a).id, self._whole(b).id) for a, b in links}
+        self._corpora: list[Corpus] = []
+        found: dict[Pair, Link] = {}
+        for direction in contents.directions:
+            targets = {whole.id: whole for whole in map(self._whole, direction.targets)}
+            sources = {source.id: source for source in direction.sources}
+            own = {
+                pair: Link(sources[source], targets[target], State.DECLARED)
+                for pair in sorted(wanted - found.keys())
+                for source, target in (pair, pair[::-1])
+                if source in sources
+                and target in targets
+                and not (by_unit and _is_split(contents, targets[target]))
+            }
+            if own:
+                found |= own
+                self._corpora.append(
+                    Corpus(replace(direction, targets=[*targets.values()]), contents.catalog)
+                )
+        if not found:
+            raise ReqlensError(
+                "There are no known links to measure against. Give some with --answers."
+            )
+        marked = sorted({link.target.id for link in found.values()})
+        kept = set(
+            random.Random(0).sample(marked, min(len(marked) - 1, round(kept_share * len(marked))))
+        )
+        self._known = [link for link in found.values() if link.target.id in kept]
+        self.truth = {pair: link for pair, link in found.items() if link.target.id not in kept}
+        self.pairs = sum(len(corpus.sources) * len(corpus.targets) for corpus in self._corpora)
+        self._advisor = LinkAdvisor()
+
+    def _whole(self, artifact: Artifact) -> Artifact:
+        is_whole = self._by_unit or artifact.shape is Shape.ITEM
+        return artifact if is_whole else self._contents.catalog.in_file(artifact.path)[0]
+
+    def run(
+        self, learner: str, budgets: Sequence[int], seed: int = 0, *, from_lenses: bool = False
+    ) -> Iterator[Score]:
+        """A score for each budget of answers. They must ascend."""
+        if learner == "tfidf":
+            best = self._tuned_threshold()
+            yield from (replace(best, answers=budget) for budget in budgets)
+            return
+        settings = with_fields(
+            self._contents.config.links, learner="kernel" if learner == "kernel" else "paper"
+        )
+        tracks = [self._track(corpus, settings, seed) for corpus in self._corpora]
+        answers: list[Link] = []
+        for budget in budgets:
+            if learner != "kernel":  # the paper starts afresh for each budget, half of it at random
+                answers = self._at_random(budget if learner == "random" else budget // 2, seed)
+            step = 1 if learner == "kernel" else max(1, budget // 2 // _REFITS_OF_A_FOREST)
+            while len(answers) < budget:
+                suggestions = self._suggest(tracks, answers)
+                count = min(_LENSES_AT_ONCE if from_lenses else step, budget - len(answers))
+                asked = (
+                    suggestions.strongest(count) if from_lenses else suggestions.questions(count)
+                )
+                if not asked:
+                    break
+                answers += map(self._answer, asked)
+            suggestions = self._suggest(tracks, answers)
+            depth = min(
+                _RANKED,
+                max(
+                    10,
+                    _CELLS_TO_RANK // sum(len(c.targets) + len(c.sources) for c in self._corpora),
+                ),
+            )
+            yield self._score(
+                answers, suggestions.suggested(), suggestions.likeliest(depth), suggestions.missing
+            )
+
+    def _track(self, corpus: Corpus, settings: LinkSettings, seed: int) -> Track:
+        meaning = self._advisor.meaning(corpus, self._contents, settings, lambda done, total: None)
+        return Track(corpus, self._known, settings, meaning, seed)
+
+    def _suggest(self, tracks: Sequence[Track], answers: list[Link]) -> Suggestions:
+        return Suggestions([track.guess(answers, [*self._known, *answers]) for track in tracks])
+
+    def _answer(self, link: Link) -> Link:
+        return Link(
+            link.source, link.target, State.ACCEPTED if link.pair in self.truth else State.REJECTED
+        )
+
+    def _at_random(self, count: int, seed: int) -> list[Link]:
+        ends = list(accumulate(len(c.sources) * len(c.targets) for c in self._corpora))
+        found = []
+        for number in random.Random(seed).sample(range(self.pairs), min(count, self.pairs)):
+            at = next(at for at, end in enumerate(ends) if number < end)
+            corpus = self._corpora[at]
+            source, target = divmod(ends[at] - 1 - number, len(corpus.targets))
+            found.append(
+                self._answer(
+                    Link(corpus.sources.artifacts[source], corpus.targets[target], State.CANDIDATE)
+                )
+            )
+        return found
+
+    def _tuned_threshold(self) -> Score:
+        """The paper's retrieval baseline, which is told the best of nine thresholds."""
+        from reqlens.links.paper import cosines
+
+        ranked = []
+        for corpus in self._corpora:
+            table = cosines(corpus)
+            bar = np.sort(table, axis=None)[-min(table.size, _CELLS_TO_RANK)]
+            ranked += [
+                Link(
+                    corpus.sources.artifacts[s],
+                    corpus.documents.artifacts[d],
+                    State.CANDIDATE,
+                    float(table[d, s]),
+                )
+                for d, s in zip(*np.nonzero(table >= bar), strict=True)
+            ]
+        ranked.sort(key=lambda link: -(link.probability or 0))
+        chosen = (
+            [x for x in ranked if (x.probability or 0) > tenths / 10] for tenths in range(1, 10)
+        )
+        best = max(chosen, key=lambda links: _measures({x.pair for x in links}, set(self.truth))[2])
+        return replace(self._score([], best, ranked, 0), calibration=[])
+
+    def _score(
+        self, answers: list[Link], suggested: list[Link], ranked: list[Link], missing: float
+    ) -> Score:
+        accepted = [link for link in answers if link.is_evidence]
+        guessed, rest = (
+            {link.pair for link in suggested},
+            self.truth.keys() - {x.pair for x in answers},
+        )
+        hits: dict[str, list[bool]] = {link.source.id: [] for link in self.truth.values()}
+        firsts: dict[str, bool] = {}
+        for link in (*accepted, *ranked):
+            hits.get(link.source.id, []).append(link.pair in self.truth)
+            if link.probability is not None:
+                firsts.setdefault(link.target.id, link.pair in rest)
+        wanted = dict.fromkeys(hits, 0)
+        for link in self.truth.values():
+            wanted[link.source.id] += 1
+        open_targets = {self.truth[pair].target.id for pair in rest}
+        return Score(
+            len(answers),
+            *_measures(guessed | {link.pair for link in accepted}, set(self.truth)),
+            *_measures(guessed, rest),
+            map=100 * mean(_summed_precision(row) / wanted[source] for source, row in hits.items()),
+            first_right=100 * mean([firsts.get(target, False) for target in open_targets] or [1]),
+            missing=len(rest),
+            estimated_missing=round(missing),
+            calibration=_calibration(ranked, rest),
+        )
+
+
+def _is_split(contents: Contents, artifact: Artifact) -> bool:
+    return artifact.shape is Shape.FILE and len(contents.catalog.in_file(artifact.path)) > 1
+
+
+def _measures(found: set[Pair], truth: set[Pair]) -> tuple[float, float, float]:
+    """Precision, recall and F1."""
+    right = 100 * len(found & truth)
+    f1 = 2 * right / (len(found) + len(truth)) if found or truth else 100
+    return right / max(len(found), 1), right / max(len(truth), 1), f1
+
+
+def _summed_precision(hits: list[bool]) -> float:
+    ranks = [rank for rank, hit in enumerate(hits, 1) if hit]
+    return sum(number / rank for number, rank in enumerate(ranks, 1))
+
+
+def _calibration(ranked: list[Link], truth: set[Pair]) -> list[tuple[int, float, int]]:
+    shown = [
+        (x.probability, x.pair in truth)
+        for x in ranked
+        if x.probability and x.probability >= _BANDS[0]
+    ]
+    bands = ([row for row in shown if low <= row[0] < high] for low, high in pairwise(_BANDS))
+    return [(len(rows), sum(p for p, _ in rows), sum(right for _, right in rows)) for rows in bands]
+
+
+def p_value(first: Sequence[float], second: Sequence[float]) -> float:
+    """Two-sided Mann-Whitney test of two learners' scores over their runs."""
+    from scipy.stats import mannwhitneyu
+
+    return 1.0 if len({*first, *second}) == 1 else float(mannwhitneyu(first, second).pvalue)

@@ -1,0 +1,132 @@
+"""Code actions: everything that a lens does, and the fixes for faults."""
+
+from collections.abc import Iterator, Sequence
+
+from reqlens.decisions import anchors
+from reqlens.features import diagnostics, lenses, marking, tagging
+from reqlens.features.results import Action, Command, Edit, Verb
+from reqlens.features.view import Buffer, View
+from reqlens.model import Artifact, ListStyle, Shape, Span, Syntax
+from reqlens.trace.declared import Unresolved
+from reqlens.trace.faults import Fault
+from reqlens.trace.link import Link, State
+from reqlens.trace.matrix import Placed
+
+_REPLACEMENTS = 3
+
+
+def actions(
+    view: View,
+    buffer: Buffer,
+    lines: range,
+    faults: Sequence[Fault],
+    count: int,
+    link_from: Artifact | None,
+) -> list[Action]:
+    """`link_from` is the artifact at which the user began a link by hand."""
+    found = [a for fault in faults if fault.span.line in lines for a in _fixes(view, buffer, fault)]
+    found += _respellings(view, buffer, lines)
+    if draft := buffer.file.artifact_at(lines.start):
+        found += _on_artifact(view, buffer, draft, count, link_from)
+    return list({action.title: action for action in reversed(found)}.values())[::-1]
+
+
+def _on_artifact(
+    view: View, buffer: Buffer, draft: Artifact, count: int, link_from: Artifact | None
+) -> Iterator[Action]:
+    artifact = view.snapshot.catalog.counterpart(draft)
+    layout = lenses.Layout(unfolded={artifact.id} if artifact else set())
+    for offer in lenses.offers_for(view, buffer, draft, layout, count):
+        if offer.full_title:
+            yield Action(offer.full_title, offer.command)
+    if not artifact:
+        return
+    known = [link for link in view.snapshot.matrix.of(artifact) if link.state is State.ACCEPTED]
+    for link in known + view.likely(artifact, count) if artifact.shape is not Shape.ITEM else ():
+        if edit := marking.marker_edit(view.snapshot, buffer, draft, link.source):
+            accept = Command(
+                "",
+                Verb.ACCEPT,
+                {"source": link.source.id, "target": link.target.id, "marker": False},
+            )
+            verb = "Write" if link.rulings else "Accept and write"
+            yield Action(
+                f"{verb} a marker for {link.source.label}",
+                None if link.rulings else accept,
+                (edit,),
+            )
+    if decided := [r.action for link in view.snapshot.matrix.of(artifact) for r in link.rulings]:
+        latest = max(decided, key=lambda action: action.time)
+        if len(latest.decisions) == 1:
+            title = f"Undo the latest decision on {artifact.label}"
+            yield Action(title, Command(title, Verb.UNDO, {"action": latest.id}))
+    if link_from and link_from.id != artifact.id:
+        title = f"Link {artifact.label} to {link_from.label}"
+        yield Action(
+            title, Command(title, Verb.ACCEPT, {"source": link_from.id, "target": artifact.id})
+        )
+    title = f"Link {artifact.label} to…"
+    yield Action(title, Command(title, Verb.START_LINK, {"id": artifact.id}))
+
+
+def _fixes(view: View, buffer: Buffer, fault: Fault) -> Iterator[Action]:
+    cause = fault.cause
+    if isinstance(cause, Unresolved) and cause.citation.syntax is not Syntax.PATH:
+        for item in cause.namesakes or view.snapshot.catalog.names.similar(cause.citation.name):
+            name = marking.citable_name(item) if cause.namesakes else item.name
+            name += f"~{item.revision}" if item.revision and "~" in name else ""
+            if name and fault.span.end:
+                yield Action(
+                    f"Change to {name}", edits=(Edit(fault.path, fault.span, name),), is_fix=True
+                )
+    elif isinstance(cause, Link):
+        yield from _updated_revisions(buffer, cause)
+        here = cause.source if cause.source.path == fault.path else cause.target
+        for offer in lenses.choices(cause, here):
+            yield Action(offer.full_title, offer.command, is_fix=True)
+    elif isinstance(cause, Placed):
+        yield from _repointings(view, cause)
+
+
+def _updated_revisions(buffer: Buffer, link: Link) -> Iterator[Action]:
+    for found in link.declarations:
+        span, old, new = found.citation.span, found.citation.revision, found.cited.revision
+        typed = buffer.line(span.line)[span.start : span.end]
+        if found.is_outdated and found.owner.path == buffer.file.path and typed.endswith(f"~{old}"):
+            edit = Edit(found.owner.path, Span(span.line, span.end - len(old), span.end), new)
+            yield Action(f"Cite revision {new} of {found.cited.label}", edits=(edit,), is_fix=True)
+
+
+def replacements(view: View, dangling: Placed) -> list[Artifact]:
+    """The artifacts that the lost end has most likely become."""
+    gone, *also_gone = dangling.lost()
+    found = [] if also_gone else anchors.lookalikes(gone, view.snapshot.catalog)
+    return [artifact for _, artifact in found[:_REPLACEMENTS]]
+
+
+def _repointings(view: View, dangling: Placed) -> Iterator[Action]:
+    decision: dict[str, object] = {"decision": dangling.ruling.id}
+    for artifact in replacements(view, dangling):
+        title = f"Re-point the link to {artifact.label}"
+        yield Action(
+            title, Command(title, Verb.REPOINT, decision | {"to": artifact.id}), is_fix=True
+        )
+    title = f"Drop the link to {dangling.lost()[0].name}, which has gone"
+    yield Action(title, Command(title, Verb.REPOINT, decision), is_fix=True)
+
+
+def _respellings(view: View, buffer: Buffer, lines: range) -> Iterator[Action]:
+    for item, tag, usual in diagnostics.rare_spellings(view, buffer):
+        if tag.span.line in lines and item.tag_field:
+            is_quoted = buffer.line(tag.span.line)[: tag.span.start].endswith(("'", '"'))
+            is_listed = item.tag_field.style in (ListStyle.YAML_INLINE, ListStyle.YAML_BLOCK)
+            text = (
+                tagging.written(usual, item.tag_field.style)
+                if is_listed and not is_quoted
+                else usual
+            )
+            yield Action(
+                f"Change {tag.name} to {usual}",
+                edits=(Edit(item.path, tag.span, text),),
+                is_fix=True,
+            )

@@ -1,0 +1,104 @@
+"""Tells the user what was detected: for one file, or as a configuration."""
+
+import json
+import os
+import re
+from collections import Counter
+
+from reqlens.features import prose
+from reqlens.model import Kind
+from reqlens.sources import places
+from reqlens.trace.snapshot import Snapshot
+
+_NAMES = {
+    Kind.USE_CASE: "use-cases",
+    Kind.REQUIREMENT: "requirements",
+    Kind.WORK_ITEM: "work-items",
+    Kind.CODE: "code",
+    Kind.TEST: "tests",
+}
+_FOOTER = """
+# By default, requirements and use cases are traced to code, tests and each other.
+# [[trace]]
+# source = "requirements"
+# target = "code"
+
+# The percentage of requirements that `reqlens check` wants implemented and tested.
+# [check]
+# implemented = 100
+# tested = 80
+"""
+
+
+def explain(snapshot: Snapshot, path: str) -> str:
+    full_path = snapshot.contents.root / path
+    if path.split("/")[0] == "..":
+        return f"not read: it lies outside the workspace, {snapshot.contents.root}"
+    if file := snapshot.catalog.files.get(path):
+        kinds = Counter(artifact.kind.value for artifact in file.artifacts)
+        found = ", ".join(prose.counted(count, f"{kind} artifact") for kind, count in kinds.items())
+        flaws = "".join(f"\n  line {p.span.line + 1}: {p.message}" for p in file.problems if found)
+        return f"read as {file.format}: {found}{flaws}" if found else f"not read: {file.skipped}"
+    if not os.path.lexists(full_path):
+        return "not read: there is no such file"
+    if full_path.is_dir() and not full_path.is_symlink():
+        return "it is a folder; name a file in it"
+    assignment = snapshot.contents.discovery.assign(path)
+    cause = assignment if isinstance(assignment, str) else "it is a symbolic link or a special file"
+    return f"not read: {cause}"
+
+
+def as_configuration(snapshot: Snapshot) -> str:
+    # Files that detection passes over count too, since no pattern may let them in.
+    kinds = {
+        path: next((artifact.kind for artifact in snapshot.catalog.in_file(path)), None)
+        for path, _ in snapshot.contents.discovery.files()
+    }
+    lines = [f'language = "{snapshot.contents.languages[False]}"']
+    if len(set(snapshot.contents.languages.values())) > 1:
+        lines[0] = f"# {lines[0]}"
+    lines += [
+        "",
+        "# Prefixes of ids that are kept in another tool, and so are not broken.",
+        "external = []",
+    ]
+    for kind, patterns in sorted(_patterns(kinds).items(), key=lambda x: list(Kind).index(x[0])):
+        listed = [json.dumps(pattern, ensure_ascii=False) for pattern in sorted(patterns)]
+        include = listed[0] if len(listed) == 1 else "".join(f"\n    {x}," for x in listed) + "\n"
+        lines += [
+            "",
+            "[[artifacts]]",
+            f'name = "{_NAMES[kind]}"',
+            f'kind = "{kind}"',
+            f"include = [{include}]",
+        ]
+    return "\n".join(lines) + "\n" + _FOOTER
+
+
+def _patterns(kinds: dict[str, Kind | None]) -> dict[Kind, set[str]]:
+    """For each file, the widest pattern that takes in only files of its kind."""
+    reach: dict[str, set[Kind | None]] = {}
+    for path, kind in kinds.items():
+        for pattern in _widest_first(path):
+            reach.setdefault(pattern, set()).add(kind)
+    found: dict[Kind, set[str]] = {}
+    for path, kind in kinds.items():
+        if kind:
+            found.setdefault(kind, set()).add(
+                next(p for p in _widest_first(path) if reach[p] == {kind})
+            )
+    return found
+
+
+def _widest_first(path: str) -> list[str]:
+    *folders, name = re.sub(r"([?\[\]!#])", r"\\\1", path).split("/")
+    ending = "." + name.rpartition(".")[2] if places.suffix(path) else name
+    below = [f"{'/'.join(folders[: depth + 1])}/**/*{ending}" for depth in range(len(folders))]
+    here = "/".join(folders)
+    marked = re.search(r"^test_|[._](?:test|spec)\.\w+$|Tests?\.\w+$", name)
+    tests = (
+        [f"{here}/{marked[0]}*{ending}" if marked.start() == 0 else f"{here}/*{marked[0]}"]
+        if marked
+        else []
+    )
+    return [*below, f"{here}/*{ending}", *tests, f"{here}/{name}"]

@@ -1,0 +1,42 @@
+"""Puts users' text into messages so that it stays text."""
+
+import re
+
+_MARKUP = re.compile(
+    r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=\w)(?=://)", re.MULTILINE
+)
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """Without the characters that steer a terminal or reverse the reading order."""
+    return _CONTROL.sub(" ", text)
+
+
+def shortened(text: str, length: int) -> str:
+    """On one line."""
+    words = " ".join(printable(text[: 4 * length]).split())
+    return words if len(words) <= length else f"{words[: length - 1].rstrip()}…"
+
+
+def markdown(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", printable(text))
+
+
+def code(text: str) -> str:
+    """A Markdown code span."""
+    return f"`{shortened(text, 200).replace('`', chr(39))}`"
+
+
+def label(text: str) -> str:
+    """For lenses and pop-ups, in which VS Code draws `$(icons)` and runs `[links](command:…)`."""
+    return printable(text).replace("$(", "$ (").replace("](", "] (")
+
+
+def percent(probability: float | None) -> str:
+    """A guess is never shown as certain."""
+    return f"{min(99, max(1, round(100 * (probability or 0))))}%"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

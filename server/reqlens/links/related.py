@@ -1,0 +1,43 @@
+"""Which requirements are worded alike, and which words two artifacts share."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from reqlens import vectors
+from reqlens.links.corpus import COUNT_DAMPING
+from reqlens.model import Artifact
+from reqlens.text.words import unpack
+
+_RELATED_FROM = 0.12
+_COMMON_SHARE = 0.4
+
+
+class Wording:
+    def __init__(self, items: Sequence[Artifact]) -> None:
+        self.items = items
+        counts = vectors.counts([item.terms for item in items])
+        self._vocabulary = vectors.Vocabulary(counts)
+        counts = self._vocabulary.narrow(counts)
+        self._rarity = vectors.rarity(counts)
+        self._by_term = vectors.weighted(counts, self._rarity, COUNT_DAMPING).T.tocsr()
+
+    def most_alike(
+        self, artifact: Artifact, count: int, least: float = _RELATED_FROM
+    ) -> list[Artifact]:
+        counts = self._vocabulary.narrow(vectors.counts([artifact.terms]))
+        cosines = (vectors.weighted(counts, self._rarity, COUNT_DAMPING) @ self._by_term).toarray()[
+            0
+        ]
+        best = (self.items[at] for at in vectors.best_of(cosines, count + 1) if cosines[at] > least)
+        return [item for item in best if item.id != artifact.id][:count]
+
+    def shared_terms(self, first: Artifact, second: Artifact) -> list[int]:
+        """The most telling first, and without those that most requirements use."""
+        ours, theirs = unpack(first.terms), unpack(second.terms)
+        terms = np.array(sorted(ours.keys() & theirs.keys()), np.int32)
+        rarity = self._rarity[self._vocabulary.columns(terms)]
+        weights = rarity * np.sqrt([min(ours[term], theirs[term]) for term in terms.tolist()])
+        is_telling = (rarity > -np.log(_COMMON_SHARE)) | (len(self.items) < 20)
+        order = vectors.best_of(weights, len(terms))
+        return [int(terms[at]) for at in order if is_telling[at]] or terms[order].tolist()

@@ -1,0 +1,127 @@
+"""Keeps the editor's diagnostics, lenses and status in step with the views."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+from lsprotocol import types
+
+from reqlens.features import diagnostics, listing, prose
+from reqlens.lsp.session import Session
+from reqlens.lsp.state import Server
+from reqlens.model import Severity, Span
+from reqlens.trace.faults import Fault, faults
+from reqlens.trace.snapshot import Snapshot
+
+log = logging.getLogger(__name__)
+
+CHANGED = "reqlens/changed"
+_SETTLING_SECONDS = 0.03
+_SEVERITIES = {
+    Severity.ERROR: types.DiagnosticSeverity.Error,
+    Severity.WARNING: types.DiagnosticSeverity.Warning,
+    Severity.HINT: types.DiagnosticSeverity.Hint,
+}
+
+
+class Announcer:
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._faults: dict[Path, tuple[Snapshot, dict[str, list[Fault]]]] = {}
+        self._published: dict[Path, dict[str, list[tuple[str, Span]]]] = {}
+        self._warnings: dict[Path, str] = {}
+
+    def faults_in(self, session: Session, path: str) -> list[Fault]:
+        return self._faults[session.root][1].get(path, []) if session.root in self._faults else []
+
+    async def run(self) -> None:
+        server = self._server
+        while True:
+            await server.has_news.wait()
+            await asyncio.sleep(_SETTLING_SECONDS)
+            server.has_news.clear()
+            sessions, server.outdated = server.outdated, set()
+            try:
+                self._refresh_lenses()
+                for session in sessions:
+                    await self._publish(session)
+                if server.settings.notify_changes:
+                    server.protocol.notify(CHANGED, {})
+            except Exception:
+                log.exception("Publishing diagnostics failed")
+
+    def _refresh_lenses(self) -> None:
+        workspace = self._server.client_capabilities.workspace
+        if workspace and workspace.code_lens and workspace.code_lens.refresh_support:
+            self._server.workspace_code_lens_refresh(None)
+
+    async def _publish(self, session: Session) -> None:
+        server, view = self._server, session.view
+        if not view:
+            return
+        known = self._faults.get(session.root)
+        if not known or known[0] is not view.snapshot:
+            by_path = await asyncio.to_thread(_faults_by_path, view.snapshot)
+            known = self._faults[session.root] = view.snapshot, by_path
+            self._warn_once(session.root, view.snapshot)
+        is_open = session.root in server.sessions
+        current = dict(known[1]) if is_open else {}
+        for document in server.documents.values() if is_open else ():
+            if document.session is session:
+                indexed = current.get(document.path, [])
+                current[document.path] = diagnostics.for_buffer(
+                    view, document.buffer(view), indexed
+                )
+        published = self._published.setdefault(session.root, {})
+        for path in sorted(current.keys() | published.keys()):
+            found = current.get(path, [])
+            if (gist := [(fault.message, fault.span) for fault in found]) != published.get(
+                path, []
+            ):
+                published[path] = gist
+                self._send(session, path, found)
+                await asyncio.sleep(0)
+
+    def _send(self, session: Session, path: str, found: list[Fault]) -> None:
+        server = self._server
+        lines = server.lines_of(session, path) if found else []
+        converted = [
+            types.Diagnostic(
+                range=server.positions.range(lines, _visible(fault.span, lines)),
+                message=prose.printable(fault.message),
+                severity=_SEVERITIES[fault.severity],
+                code=fault.rule,
+                source="reqlens",
+            )
+            for fault in found
+        ]
+        uri = server.uri_of(session, path)
+        server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, converted))
+
+    def _warn_once(self, root: Path, snapshot: Snapshot) -> None:
+        error = snapshot.contents.config_error
+        message = (
+            f"{error}. It is ignored until it is mended."
+            if error
+            else listing.nothing_found(snapshot)
+        )
+        # A client with a status bar shows emptiness there, and not in each unrelated project.
+        is_wanted = error or not self._server.settings.notify_changes
+        if message and is_wanted and message != self._warnings.get(root):
+            self._server.warn(message)
+        self._warnings[root] = message
+
+
+def _faults_by_path(snapshot: Snapshot) -> dict[str, list[Fault]]:
+    by_path: dict[str, list[Fault]] = {}
+    for fault in faults(snapshot):
+        by_path.setdefault(fault.path, []).append(fault)
+    return by_path
+
+
+def _visible(span: Span, lines: Sequence[str]) -> Span:
+    """A fault with no columns marks its whole line."""
+    return (
+        span if span.end or span.line >= len(lines) else Span(span.line, 0, len(lines[span.line]))
+    )

@@ -1,0 +1,158 @@
+"""The server's state: its folders, the open documents, and what it has told the editor."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol
+
+import reqlens
+from reqlens.config import find_root
+from reqlens.features import prose
+from reqlens.features.view import Buffer, View
+from reqlens.index.files import Progress
+from reqlens.lsp import coordinates, progress, watching
+from reqlens.lsp.coordinates import Positions
+from reqlens.lsp.documents import Document
+from reqlens.lsp.session import Session
+from reqlens.text.decoding import decode
+
+log = logging.getLogger(__name__)
+
+
+class Settings(msgspec.Struct, rename="camel", frozen=True):
+    """Each user's own preferences. What a team must agree on is in `reqlens.toml`."""
+
+    max_links: int = 3
+    write_markers: bool = False
+    notify_changes: bool = False
+    """The client wants `reqlens/changed`, to keep its own views current."""
+
+
+class _Protocol(LanguageServerProtocol):
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        """pygls leaves a request with malformed parameters unanswered, and the client waiting."""
+        try:
+            return super().structure_message(data)
+        except Exception:
+            if "method" in data and "id" in data:
+                error = types.ResponseError(types.ErrorCodes.InvalidParams, "Malformed parameters")
+                self._send_response(data["id"], error=error)
+            raise
+
+
+class Server(LanguageServer):
+    def __init__(self) -> None:
+        super().__init__("reqlens", reqlens.__version__, protocol_cls=_Protocol)
+        self.settings = Settings()
+        self.sessions: dict[Path, Session] = {}
+        self.documents: dict[Path, Document] = {}
+        self.link_from = ""
+        """The id of the artifact at which the user began a link by hand."""
+        self.outdated: set[Session] = set()
+        self.has_news = asyncio.Event()
+        """Set when the editor's diagnostics and lenses for the `outdated` folders need redoing."""
+        self._watchers: dict[Path, threading.Event] = {}
+
+    def begin(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        encoding = self.workspace.position_encoding
+        self.positions = Positions(str(getattr(encoding, "value", encoding)))
+
+    def configure(self, given: object) -> None:
+        if isinstance(given, dict):
+            merged = msgspec.to_builtins(self.settings) | (given.get("reqlens") or given)
+            try:
+                self.settings = msgspec.convert(merged, Settings, strict=False)
+            except msgspec.ValidationError as error:
+                self.warn(f"A setting was ignored: {error}")
+
+    # Folders
+
+    @property
+    def client_watches_files(self) -> bool:
+        workspace = self.client_capabilities.workspace
+        watched = workspace.did_change_watched_files if workspace else None
+        return bool(watched and watched.dynamic_registration)
+
+    def set_folders(self, uris: Iterable[str]) -> None:
+        folders = {folder for uri in uris if (folder := coordinates.file_of(uri))}
+        roots = {find_root(folder, or_repository=False): folder for folder in sorted(folders)}
+        for root in self.sessions.keys() - roots.keys():
+            self.sessions.pop(root).close()
+            if watcher := self._watchers.pop(root, None):
+                watcher.set()
+        for root in sorted(roots.keys() - self.sessions.keys()):
+            self.sessions[root] = Session(root, self)
+            # An editor reports nothing above the folder that it has open.
+            if not self.client_watches_files or root != roots[root]:
+                self._watchers[root] = watching.watch(root, self.notice, self.failed)
+
+    def locate(self, file: Path | None) -> tuple[Session, str] | None:
+        """The innermost folder that holds a file, and the file's path in it."""
+        for root, session in sorted(self.sessions.items(), reverse=True) if file else ():
+            if file and (path := coordinates.relative(file, root)) is not None:
+                return session, path
+        return None
+
+    def notice(self, files: Iterable[Path | None]) -> None:
+        listed = [file for file in files if file]
+        for root, session in list(self.sessions.items()):
+            paths = (coordinates.relative(file, root) for file in listed)
+            if changed := [path for path in paths if path and path.split("/")[0] != ".git"]:
+                session.notice(changed)
+
+    # Documents
+
+    def opened(self, uri: str) -> tuple[Document, View, Buffer] | None:
+        """None for a file that is not open, is in no folder, or whose folder is still being read."""
+        file = coordinates.file_of(uri)
+        document = self.documents.get(file) if file else None
+        if document and (view := document.session.view):
+            return document, view, document.buffer(view)
+        return None
+
+    def uri_of(self, session: Session, path: str) -> str:
+        document = self.documents.get(session.root / path)
+        return document.uri if document else (session.root / path).as_uri()
+
+    def lines_of(self, session: Session, path: str) -> Sequence[str]:
+        if document := self.documents.get(session.root / path):
+            return document.text.split("\n")
+        file = session.view.snapshot.catalog.files.get(path) if session.view else None
+        try:
+            is_text = file and file.digest
+            return decode((session.root / path).read_bytes()).split("\n") if is_text else []
+        except OSError:
+            return []
+
+    # Telling the user
+
+    def announce(self, session: Session) -> None:
+        self.outdated.add(session)
+        self.has_news.set()
+
+    def warn(self, message: str, level: types.MessageType = types.MessageType.Warning) -> None:
+        self.window_show_message(types.ShowMessageParams(level, f"reqlens: {prose.label(message)}"))
+
+    def report_server_error(self, error: Exception, source: object) -> None:
+        """The failed request's own reply tells the user; a pop-up would say it twice."""
+        log.error("%s", error)
+
+    # The sessions' listener
+
+    def working(self, title: str) -> AbstractContextManager[Progress]:
+        return progress.shown(self, self._loop, title)
+
+    def updated(self, session: Session) -> None:
+        self._loop.call_soon_threadsafe(self.announce, session)
+
+    def failed(self, message: str) -> None:
+        self._loop.call_soon_threadsafe(self.warn, message, types.MessageType.Error)

@@ -1,0 +1,40 @@
+"""Watches the files itself, for editors that cannot be asked to."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+log = logging.getLogger(__name__)
+
+_UNWATCHED = frozenset({".git", "node_modules", "__pycache__"})
+
+
+def watch(
+    root: Path, changed: Callable[[Iterable[Path]], None], failed: Callable[[str], None]
+) -> threading.Event:
+    """Returns the event that stops it."""
+    stop = threading.Event()
+
+    def run() -> None:
+        import watchfiles
+
+        try:
+            for changes in watchfiles.watch(
+                root,
+                watch_filter=lambda _, path: _UNWATCHED.isdisjoint(
+                    Path(path).relative_to(root).parts
+                ),
+                stop_event=stop,
+                step=200,
+                rust_timeout=0,
+                raise_interrupt=False,
+                ignore_permission_denied=True,
+            ):
+                changed(Path(path) for _, path in changes)
+        except (OSError, RuntimeError, ValueError) as error:
+            log.exception("Watching %s failed", root)
+            failed(f"Changes made outside the editor will not be noticed: {error}")
+
+    threading.Thread(target=run, daemon=True, name="watching").start()
+    return stop

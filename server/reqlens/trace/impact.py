@@ -1,0 +1,151 @@
+"""What a change touches, following declared and accepted links."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from reqlens import git
+from reqlens.errors import ReqlensError
+from reqlens.model import SPECIFYING, Artifact, Role, Shape, SourceFile
+from reqlens.sources.readers import Assignment
+from reqlens.trace.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Change:
+    artifact: Artifact
+    what: str
+    """One of added, changed and removed."""
+
+
+@dataclass(frozen=True)
+class Touched:
+    artifact: Artifact
+    chain: tuple[Artifact, ...]
+    """From the artifact that changed, up to the one that links to this one."""
+
+
+@dataclass(frozen=True)
+class Impact:
+    base: str
+    changes: list[Change]
+    touched: list[Touched]
+
+
+def differing_files(snapshot: Snapshot, blobs: dict[str, str]) -> dict[str, str]:
+    """The readable files that differ from a commit's `blobs`, with their blobs; none for a new file."""
+    root, discovery = snapshot.contents.root, snapshot.contents.discovery
+    gone = (p for p in blobs if p not in snapshot.catalog.files and not (root / p).exists())
+    paths = [
+        *snapshot.catalog.files,
+        *(p for p in gone if isinstance(discovery.assign(p), Assignment)),
+    ]
+    return {
+        path: blobs.get(path, "")
+        for path in sorted(paths)
+        if path not in blobs or not git.is_unchanged(root / path, blobs[path])
+    }
+
+
+def impact(snapshot: Snapshot, revision: str) -> Impact:
+    """Compares the files on disk with the point at which HEAD left the revision."""
+    root = snapshot.contents.root
+    commit = git.commit_of(root, re.sub(r"\.{2,3}(?:HEAD)?$", "", revision))
+    if not commit:
+        raise ReqlensError(f"{revision!r} names no commit of a git repository at {root}.")
+    base = git.ask_line(root, "merge-base", commit, "HEAD") or commit
+    differing = differing_files(snapshot, git.blobs_at(root, base))
+    existed = {path: blob for path, blob in differing.items() if blob}
+    versions = zip(existed, git.read_blobs(root, list(existed.values())), strict=True)
+    old_files = [file for path, data in versions if (file := snapshot.contents.read(path, data))]
+    new = [artifact for path in differing for artifact in snapshot.catalog.in_file(path)]
+    changes = _compare([artifact for file in old_files for artifact in file.artifacts], new)
+    touched = _follow(snapshot, changes, _former_links(snapshot, old_files))
+    return Impact(base, _innermost(changes), touched)
+
+
+def _compare(old: list[Artifact], new: list[Artifact]) -> list[Change]:
+    """What was only moved, renamed or reformatted has not changed."""
+    before = {(artifact.path, artifact.name): artifact for artifact in old}
+    after = {(artifact.path, artifact.name): artifact for artifact in new}
+    left = {a.id: a for key, a in before.items() if key not in after}
+    left_content = {(a.shape, a.fingerprint): a for a in left.values()}
+    changes = []
+    for key, artifact in after.items():
+        same_content = left_content.get((artifact.shape, artifact.fingerprint))
+        earlier = before.get(key) or left.get(artifact.id) or same_content
+        left.pop(earlier.id if earlier and key not in before else "", None)
+        if not earlier:
+            changes.append(Change(artifact, "added"))
+        elif (earlier.fingerprint, earlier.revision) != (artifact.fingerprint, artifact.revision):
+            changes.append(Change(artifact, "changed"))
+    return changes + [Change(artifact, "removed") for artifact in left.values()]
+
+
+def _innermost(changes: list[Change]) -> list[Change]:
+    """A changed function also changes its class and its file, which says nothing more."""
+    with_units = {c.artifact.path for c in changes if c.artifact.shape is not Shape.FILE}
+    outer = {
+        (c.artifact.path, c.artifact.name.partition("(")[0].rpartition(".")[0]) for c in changes
+    }
+    return [
+        change
+        for change, a in ((change, change.artifact) for change in changes)
+        if not (a.shape is Shape.FILE and a.path in with_units)
+        and not (a.shape is Shape.CLASS and (a.path, a.name) in outer)
+    ]
+
+
+def _former_links(snapshot: Snapshot, old_files: list[SourceFile]) -> dict[str, list[Artifact]]:
+    """By id, what an artifact was linked to before it or its marker went."""
+    declared, found = snapshot.contents.declared, dict[str, list[Artifact]]()
+    for file in old_files:
+        for declaration in declared.resolve(file).declarations:
+            found.setdefault(declaration.owner.id, []).append(declaration.cited)
+    for placed in snapshot.matrix.dangling:
+        decision = placed.ruling.decision
+        for gone, left in ((decision.source, placed.target), (decision.target, placed.source)):
+            if gone and left:
+                found.setdefault(gone.id, []).append(left)
+    for resolution in declared.by_path.values():
+        for broken in resolution.unresolved:
+            found.setdefault(broken.citation.name, []).append(broken.owner)
+    return found
+
+
+def _follow(
+    snapshot: Snapshot, changes: list[Change], former: dict[str, list[Artifact]]
+) -> list[Touched]:
+    """Up to all that the change serves, and down to all that serves it.
+
+    Changed code also touches its requirements' other code and tests. Beyond that, turning round
+    would spread every change over the whole project.
+    """
+
+    def steps(artifact: Artifact, way: str, is_first: bool) -> Iterator[tuple[Artifact, str]]:
+        for link in snapshot.matrix.of(artifact):
+            if not link.is_evidence or link.roles == {Role.RELATES}:
+                continue
+            if link.target.id == artifact.id:
+                if way != "down":
+                    yield link.source, "up" if artifact.kind in SPECIFYING else "around"
+            elif way in ("both", "down") or (way == "around" and link.target.kind not in SPECIFYING):
+                yield link.target, "down"
+        for partner in former.get(artifact.id, ()) if is_first else ():
+            is_lower = artifact.kind in SPECIFYING and partner.kind not in SPECIFYING
+            yield partner, "down" if is_lower else "up" if artifact.kind in SPECIFYING else "around"
+
+    changed = {change.artifact.id for change in changes}
+    waiting = deque((Touched(change.artifact, ()), "both") for change in changes)
+    seen: set[tuple[str, str]] = set()
+    touched: dict[str, Touched] = {}
+    while waiting:
+        here, way = waiting.popleft()
+        for partner, onwards in steps(here.artifact, way, not here.chain):
+            if (partner.id, onwards) not in seen and partner.id not in changed:
+                seen.add((partner.id, onwards))
+                reached = Touched(partner, (*here.chain, here.artifact))
+                touched.setdefault(partner.id, reached)
+                waiting.append((reached, onwards))
+    return sorted(touched.values(), key=lambda t: (t.artifact.path, t.artifact.line))
