@@ -1,0 +1,123 @@
+import { homedir } from "node:os";
+import * as vscode from "vscode";
+import { DidChangeConfigurationNotification, ExecuteCommandRequest, LanguageClient, State } from "vscode-languageclient/node";
+import { Environment } from "./environment";
+import { findServer } from "./locate";
+import { report } from "./messages";
+import { Commands } from "./protocol";
+
+export type Phase = "missing" | "starting" | "running" | "failed";
+
+const SETTLING_MILLISECONDS = 250;
+
+function settings(): object {
+  const all = vscode.workspace.getConfiguration("reqlens");
+  return { maxLinks: all.get("maxLinks"), writeMarkers: all.get("writeMarkers"), notifyChanges: true };
+}
+
+/** The one language client, which serves all of the window's folders. */
+export class Server implements vscode.Disposable {
+  phase: Phase = "starting";
+  private client: LanguageClient | undefined;
+  private turn = Promise.resolve();
+  private settling: NodeJS.Timeout | undefined;
+  private readonly changes = new vscode.EventEmitter<void>();
+  /** Fires when the phase, the files or the decisions have changed. */
+  readonly onDidChange = this.changes.event;
+
+  constructor(
+    private readonly environment: Environment,
+    private readonly log: vscode.LogOutputChannel,
+  ) {}
+
+  restart(): Promise<void> {
+    return this.inTurn(async () => {
+      await this.stop();
+      await this.start();
+    });
+  }
+
+  install(): Promise<void> {
+    return this.inTurn(async () => {
+      await this.stop();
+      this.enter("starting");
+      await this.environment.install();
+      await this.start();
+    });
+  }
+
+  async stop(): Promise<void> {
+    const client = this.client;
+    this.client = undefined;
+    await client?.dispose().catch((error: unknown) => {
+      this.log.warn(`The server did not stop cleanly: ${String(error)}`);
+    });
+  }
+
+  async run<Name extends keyof Commands>(name: Name, argument: Commands[Name][0]): Promise<Commands[Name][1]> {
+    if (!this.client || this.phase !== "running") throw new Error("The server is not running.");
+    const params = { command: `reqlens.${name}`, arguments: [argument] };
+    return (await this.client.sendRequest(ExecuteCommandRequest.type, params)) as Commands[Name][1];
+  }
+
+  async sendSettings(): Promise<void> {
+    await this.client?.sendNotification(DidChangeConfigurationNotification.type, { settings: settings() });
+  }
+
+  dispose(): void {
+    clearTimeout(this.settling);
+    this.changes.dispose();
+  }
+
+  private inTurn(job: () => Promise<void>): Promise<void> {
+    this.turn = this.turn.then(job).catch((error: unknown) => {
+      this.log.error(String(error));
+      this.enter("failed");
+      report(error);
+    });
+    return this.turn;
+  }
+
+  private async start(): Promise<void> {
+    const command = findServer(this.log) ?? this.environment.server();
+    this.enter(command ? "starting" : "missing");
+    if (!command) return;
+    const client = (this.client = this.create(command));
+    client.onNotification("reqlens/changed", () => {
+      clearTimeout(this.settling);
+      this.settling = setTimeout(() => {
+        this.changes.fire();
+      }, SETTLING_MILLISECONDS);
+    });
+    client.onDidChangeState(({ newState }) => {
+      if (client !== this.client) return;
+      this.enter(newState === State.Running ? "running" : newState === State.Starting ? "starting" : "failed");
+    });
+    await client.start();
+  }
+
+  private create(command: string): LanguageClient {
+    const env = { ...process.env, ...(vscode.workspace.isTrusted ? {} : { HF_HUB_OFFLINE: "1" }) };
+    return new LanguageClient(
+      "reqlens",
+      { command, args: ["serve"], options: { cwd: homedir(), env } },
+      {
+        documentSelector: [{ scheme: "file" }],
+        outputChannel: this.log,
+        initializationOptions: settings,
+        middleware: {
+          // Other editors link by hand in two steps; here a list to pick from does it in one.
+          executeCommand: (name, given, next): unknown =>
+            name === "reqlens.startLink"
+              ? vscode.commands.executeCommand("reqlens.ui.link", given[0])
+              : next(name, given),
+        },
+      },
+    );
+  }
+
+  private enter(phase: Phase): void {
+    this.phase = phase;
+    this.changes.fire();
+  }
+}
