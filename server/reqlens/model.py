@@ -111,8 +111,6 @@ class Artifact(Record, kw_only=True):
     id: str = ""
     """Unique in the workspace once the catalog has seen the artifact."""
     path: str = ""
-    group: str = ""
-    """The name of the `[[artifacts]]` entry that included it."""
     shape: Shape = Shape.ITEM
     naming: Naming = Naming.FREE
     scope: str = ""
@@ -174,6 +172,8 @@ class SourceFile(Record, kw_only=True):
 
     path: str
     format: str = ""
+    group: str = ""
+    """The name of the `[[artifacts]]` entry that included it."""
     artifacts: tuple[Artifact, ...] = ()
     citations: tuple[Citation, ...] = ()
     problems: tuple[Problem, ...] = ()

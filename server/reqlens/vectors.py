@@ -1,7 +1,8 @@
 """Bags of terms as sparse matrices, and the arithmetic that both learners do on them."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +16,22 @@ Flags = NDArray[np.bool_]
 Sparse = Any
 """A `csr_array`, for which scipy ships no types."""
 
+Given = TypeVar("Given")
+Result = TypeVar("Result")
+
 _BLOCK_CELLS = 4_000_000
+_DENSE_ADVANTAGE = 300
 _FEW_ROWS = 64
 """Up to here, making one side dense is quicker than a sparse product."""
+
+
+def in_parallel(job: Callable[[Given], Result], inputs: Iterable[Given]) -> list[Result]:
+    """numpy and scipy release the interpreter's lock, so a second thread nearly halves the wait."""
+    listed = list(inputs)
+    if len(listed) < 2:
+        return [job(given) for given in listed]
+    with ThreadPoolExecutor(2) as pool:
+        return list(pool.map(job, listed))
 
 
 def counts(bags: Sequence[bytes]) -> Sparse:
@@ -90,7 +104,16 @@ def products(left: Sparse, right: Sparse) -> Floats:
     """The dot product of every row of `left` with every row of `right`."""
     if right.shape[0] * right.shape[1] <= _BLOCK_CELLS and right.shape[0] <= _FEW_ROWS:
         return np.asarray(left @ right.T.toarray(order="C"))
-    return np.asarray((left @ right.T).toarray())
+    # A few common terms cause most of the work, and a dense product does theirs far faster.
+    work = np.multiply(*(np.bincount(m.indices, minlength=left.shape[1]) for m in (left, right)))
+    is_common = work > left.shape[0] * right.shape[0] / _DENSE_ADVANTAGE
+    common = np.flatnonzero(is_common)
+    table = left[:, common].toarray() @ right[:, common].toarray().T
+    rare = with_values(right, right.data * ~is_common[right.indices]).T.tocsr()
+    rare.eliminate_zeros()
+    rest = (left @ rare).tocoo()
+    table.ravel()[rest.row.astype(np.int64) * table.shape[1] + rest.col] += rest.data
+    return np.asarray(table)
 
 
 def nearest(vectors: Sparse, count: int) -> Sparse:
@@ -115,9 +138,9 @@ def averaging(matrix: Sparse, restraint: float) -> Sparse:
 def ranks_within(groups: Integers, values: Floats) -> Integers:
     """Each value's place among those of its group, from 0 for the largest."""
     order = np.lexsort((-values, groups))
-    starts = np.searchsorted(groups[order], groups[order])
+    sizes = np.bincount(groups)
     ranks = np.empty(len(order), np.int64)
-    ranks[order] = np.arange(len(order)) - starts
+    ranks[order] = np.arange(len(order)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
     return ranks
 
 

@@ -150,14 +150,10 @@ class Workspace:
         self._index.scan(self._config, progress)
 
     def _contents(self, previous: Contents | None) -> Contents:
-        files = self._index.files()
-        if (
-            previous
-            and previous.discovery is self._index.discovery
-            and previous.catalog.holds(files)
-        ):
+        changed = self._index.take_changes()
+        if previous and previous.discovery is self._index.discovery and not changed:
             return previous
-        catalog = Catalog(files, previous.catalog if previous else None)
+        catalog = Catalog(self._index.files, previous.catalog if previous else None, changed)
         return Contents(
             root=self.root,
             config=self._config,

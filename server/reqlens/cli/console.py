@@ -50,7 +50,7 @@ def warn_of_gaps(workspace: "Workspace") -> None:
     snapshot = workspace.snapshot
     for path, cause in snapshot.damaged_decisions.items():
         note(f"{path}: this decision was left out: {cause}.")
-    for file in snapshot.catalog.files.values():
+    for file in snapshot.catalog.annotated:
         for problem in (p for p in file.problems if p.code == "unreadable"):
             note(f"{file.path}:{problem.span.line + 1}: {problem.message}")
     if message := nothing_found(snapshot):

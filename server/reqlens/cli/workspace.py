@@ -24,7 +24,7 @@ def list_artifacts(kind: str | None, why: str | None, skipped: bool, as_json: bo
     workspace = console.open_workspace()
     catalog = workspace.snapshot.catalog
     if why or skipped:
-        paths = [p for p, file in catalog.files.items() if file.skipped]
+        paths = sorted(path for path, file in catalog.files.items() if file.skipped)
         paths = [console.relative_path(workspace, why)] if why else paths
         reasons = {path: discovery.explain(workspace.snapshot, path) for path in paths}
         if as_json:

@@ -167,12 +167,14 @@ class Trial:
 
         ranked = []
         for corpus in self._corpora:
-            table = cosines(corpus)
+            table = cosines(
+                corpus.counted([t.terms for t in corpus.targets]), corpus.sources.counts
+            )
             bar = np.sort(table, axis=None)[-min(table.size, _CELLS_TO_RANK)]
             ranked += [
                 Link(
                     corpus.sources.artifacts[s],
-                    corpus.documents.artifacts[d],
+                    corpus.targets[d],
                     State.CANDIDATE,
                     float(table[d, s]),
                 )

@@ -1,33 +1,69 @@
 """Every artifact of a workspace, under an id that is unique in it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import chain
 
-from msgspec.structs import replace
-
 from reqlens.index.names import Names
-from reqlens.model import Artifact, Shape, SourceFile
+from reqlens.model import Artifact, Kind, Shape, SourceFile
+
+
+class Shelf:
+    """The documents, or the code. What it caches lasts until one of its own files changes."""
+
+    def __init__(self, files: list[SourceFile]) -> None:
+        self.files = files
+
+    @cached_property
+    def artifacts(self) -> list[Artifact]:
+        return list(chain.from_iterable(file.artifacts for file in self.files))
+
+    @cached_property
+    def counts(self) -> Counter[Kind]:
+        return Counter([artifact.kind for artifact in self.artifacts])
+
+    @cached_property
+    def annotated(self) -> list[SourceFile]:
+        """The files with citations or problems."""
+        return [file for file in self.files if file.citations or file.problems]
+
+    @cached_property
+    def by_group(self) -> dict[str, list[Artifact]]:
+        found: dict[str, list[Artifact]] = {}
+        for file in self.files:
+            found.setdefault(file.group, []).extend(file.artifacts)
+        return found
 
 
 class Catalog:
     """Never changes. Given its predecessor, it shares the work that still holds."""
 
-    def __init__(self, files: dict[str, SourceFile], previous: "Catalog | None" = None) -> None:
-        self._as_read = files
-        same_paths = previous is not None and previous._as_read.keys() == files.keys()
-        paths = previous.files if previous and same_paths else sorted(files)
-        self.files: dict[str, SourceFile] = {path: files[path] for path in paths}
-        self._documents: list[SourceFile] = [
-            file
-            for file in self.files.values()
-            if file.artifacts and file.artifacts[0].shape is Shape.ITEM
-        ]
-        same_items = previous is not None and previous._documents == self._documents
-        self.names: Names = previous.names if previous and same_items else Names(self._documents)
-        for path, artifacts in self.names.requalified.items():
-            self.files[path] = replace(files[path], artifacts=artifacts)
+    def __init__(
+        self,
+        files: dict[str, SourceFile],
+        previous: "Catalog | None" = None,
+        changed: Collection[str] = (),
+    ) -> None:
+        """`changed` are the paths that differ from the predecessor's."""
+        self.files = dict(files)
+        known = (files, previous.files if previous else {})
+        sorts = {_is_code(some[path]) for some in known for path in changed if path in some}
+        if previous and False not in sorts:
+            self.names: Names = previous.names
+            self.documents: Shelf = previous.documents
+            paths = {file.path for file in previous.code.files}.union(changed) & files.keys()
+        else:
+            documents = [files[path] for path in sorted(files) if not _is_code(files[path])]
+            self.names = Names(documents)
+            requalified = self.names.requalified
+            self.documents = Shelf([requalified.get(file.path, file) for file in documents])
+            paths = files.keys() - {file.path for file in documents}
+        self.files.update(self.names.requalified)
+        is_same_code = previous and True not in sorts
+        self.code: Shelf = (
+            previous.code if previous and is_same_code else Shelf([files[p] for p in sorted(paths)])
+        )
         self._units: dict[str, dict[str, Artifact]] = {}
 
     def __iter__(self) -> Iterator[Artifact]:
@@ -35,15 +71,19 @@ class Catalog:
 
     @cached_property
     def artifacts(self) -> list[Artifact]:
-        """In the order of paths, then of lines."""
-        return list(chain.from_iterable(file.artifacts for file in self.files.values()))
+        """Items, then code, each in the order of paths and lines."""
+        return self.documents.artifacts + self.code.artifacts
 
-    def holds(self, files: dict[str, SourceFile]) -> bool:
-        return self._as_read == files
+    @property
+    def annotated(self) -> list[SourceFile]:
+        return self.documents.annotated + self.code.annotated
 
     def counts(self) -> dict[str, int]:
-        kinds = Counter([artifact.kind for artifact in self.artifacts])
+        kinds = self.documents.counts + self.code.counts
         return {kind.value: count for kind, count in sorted(kinds.items())}
+
+    def in_group(self, name: str) -> list[Artifact]:
+        return self.documents.by_group.get(name, []) + self.code.by_group.get(name, [])
 
     def get(self, id_: str) -> Artifact | None:
         if item := self.names.by_id.get(id_):
@@ -91,3 +131,7 @@ class Catalog:
 
 def short_name(name: str, shape: Shape) -> str:
     return name if shape in (Shape.ITEM, Shape.FILE) else name.partition("(")[0].rpartition(".")[2]
+
+
+def _is_code(file: SourceFile) -> bool:
+    return bool(file.artifacts) and file.artifacts[0].shape is Shape.FILE

@@ -27,14 +27,28 @@ class FileIndex:
         self._root = root
         self._cache = Cache(root)
         self._entries = self._cache.load()
+        self.files: dict[str, SourceFile] = {}
+        self._touched = set(self._entries)
         self._uncached: set[str] = set()
         self._unsaved: dict[str, SourceFile] = {}
         self._config = Config()
         self.discovery = Discovery(root, self._config)
         self.languages = self._elect()
 
-    def files(self) -> dict[str, SourceFile]:
-        return {path: entry.file for path, entry in self._entries.items()} | self._unsaved
+    def take_changes(self) -> set[str]:
+        """Brings `files` up to date, and returns the paths at which that changed it."""
+        changed = set()
+        for path in self._touched:
+            entry = self._entries.get(path)
+            file = self._unsaved.get(path) or (entry.file if entry else None)
+            if file != self.files.get(path):
+                changed.add(path)
+                if file:
+                    self.files[path] = file
+                else:
+                    del self.files[path]
+        self._touched.clear()
+        return changed
 
     def scan(self, config: Config, progress: Progress = no_progress) -> None:
         """Looks at the whole workspace."""
@@ -64,6 +78,7 @@ class FileIndex:
         """Work items are left as saved: tags are learned from finished items, not from drafts."""
         assignment = self.discovery.assign(path)
         self._unsaved.pop(path, None)
+        self._touched.add(path)
         if text is not None and isinstance(assignment, Assignment):
             file = readers.read(assignment, text, self.languages[False])
             saved = self._entries.get(path)
@@ -90,6 +105,7 @@ class FileIndex:
         for path in gone:
             self._entries.pop(path, None)
         self._uncached.update(gone)
+        self._touched.update(gone)
         changed = [
             assignment
             for path, (assignment, stamp) in sorted(found.items())
@@ -115,12 +131,10 @@ class FileIndex:
         earlier = {a.path: self._entries.pop(a.path, None) for a in assignments}
         jobs = [(a, self._language_for(a, earlier[a.path])) for a in assignments]
         for done, entry in enumerate(loading.load(self._root, jobs), 1):
-            path = entry.file.path
-            if (old := earlier[path]) and old.file == entry.file:
-                entry.file = old.file  # later stages skip what is still the same object
-            self._entries[path] = entry
+            self._entries[entry.file.path] = entry
             progress(done, len(jobs))
         self._uncached.update(earlier)
+        self._touched.update(earlier)
 
     def _language_for(self, assignment: Assignment, earlier: Entry | None) -> str:
         kind = assignment.group.kind if assignment.group else places.kind_of_folder(assignment.path)

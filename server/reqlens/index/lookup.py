@@ -32,7 +32,7 @@ def matches(catalog: Catalog, typed: str) -> list[Artifact]:
         or [a for a in catalog if a.id.casefold().endswith(f"/{path.casefold()}")]
         or [
             file.artifacts[0]
-            for file in catalog.files.values()
+            for file in catalog.documents.files + catalog.code.files
             if file.artifacts
             and (len(file.artifacts) == 1 or file.artifacts[0].shape is Shape.FILE)
             and path.casefold() in (places.file_name(file.path).casefold(), file.path.casefold())

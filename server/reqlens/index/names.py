@@ -6,7 +6,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from reqlens.model import SPECIFYING, Artifact, Citation, Naming, SourceFile, Syntax
+from reqlens.model import SPECIFYING, Artifact, Citation, Kind, Naming, SourceFile, Syntax
 from reqlens.sources import ids, places
 
 
@@ -14,8 +14,8 @@ class Names:
     def __init__(self, documents: Sequence[SourceFile]) -> None:
         self.items = [artifact for file in documents for artifact in file.artifacts]
         self.duplicates: list[list[Artifact]] = []
-        self.requalified: dict[str, tuple[Artifact, ...]] = {}
-        """The artifacts of each file in which an id had to be lengthened to be unique."""
+        self.requalified: dict[str, SourceFile] = {}
+        """Each file in which an id had to be lengthened to be unique."""
         self._similar: dict[str, list[Artifact]] = {}
         keys = [item.id.casefold() for item in self.items]
         if len(set(keys)) < len(keys):
@@ -34,7 +34,8 @@ class Names:
         paths = {artifact.path for artifact in renamed.values()}
         for file in documents:
             if file.path in paths:
-                self.requalified[file.path] = tuple(renamed.get(id(a), a) for a in file.artifacts)
+                artifacts = tuple(renamed.get(id(a), a) for a in file.artifacts)
+                self.requalified[file.path] = replace(file, artifacts=artifacts)
         self.items = [renamed.get(id(item), item) for item in self.items]
 
     def _tell_apart(self, namesakes: list[Artifact]) -> dict[int, Artifact]:
@@ -94,6 +95,10 @@ class Names:
     @cached_property
     def specification(self) -> list[Artifact]:
         return [item for item in self.items if item.kind in SPECIFYING]
+
+    @cached_property
+    def tests(self) -> list[Artifact]:
+        return [item for item in self.items if item.kind is Kind.TEST]
 
     @cached_property
     def patterns(self) -> frozenset[str]:

@@ -6,6 +6,8 @@ classes and functions if it was split into any, or else the document itself.
 
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from itertools import groupby
+from operator import attrgetter
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -39,7 +41,7 @@ class Side:
     def size(self) -> Floats:
         """Each artifact's length, in logs and against the mean."""
         logs = np.log(vectors.row_sums(self.counts) + 5)
-        return np.asarray(logs - logs.mean())
+        return np.asarray(np.minimum(logs - logs.mean(), 3))
 
     @cached_property
     def texts(self) -> Sparse:
@@ -62,6 +64,7 @@ class Side:
 class Corpus:
     def __init__(self, direction: Direction, catalog: Catalog) -> None:
         self._catalog = catalog
+        self._units: dict[int, dict[str, int]] = {}
         sources = sorted(direction.sources, key=lambda artifact: _reading_order(artifact.path))
         documents, self.targets, owners = _split(direction.targets, catalog)
         self.document_of: Integers = np.array(owners)
@@ -123,14 +126,20 @@ class Corpus:
     def document_numbers(self) -> dict[str, int]:
         return {artifact.id: number for number, artifact in enumerate(self.documents.artifacts)}
 
-    @cached_property
-    def target_numbers(self) -> dict[str, int]:
+    def target_number(self, artifact: Artifact) -> int | None:
         """A file that was split goes by its first target."""
-        files = zip(self.document_numbers, self.first_target.tolist(), strict=False)
-        return dict(files) | {artifact.id: number for number, artifact in enumerate(self.targets)}
+        is_whole = artifact.shape in (Shape.ITEM, Shape.FILE)
+        document = self.document_numbers.get(artifact.id if is_whole else artifact.path)
+        if document is None:
+            return None
+        if document not in self._units:
+            first, end = self.first_target[document : document + 2].tolist()
+            units = {unit.id: at for at, unit in enumerate(self.targets[first:end], first)}
+            self._units[document] = {self.documents.artifacts[document].id: first} | units
+        return self._units[document].get(artifact.id)
 
     def has(self, artifact: Artifact) -> bool:
-        return artifact.id in self.source_numbers or artifact.id in self.target_numbers
+        return artifact.id in self.source_numbers or self.target_number(artifact) is not None
 
     def nested_with(self, target: int, artifact: Artifact) -> list[int]:
         """The target, and the others of its document that hold the artifact or lie in it."""
@@ -178,9 +187,7 @@ def _split(
     artifacts: list[Artifact], catalog: Catalog
 ) -> tuple[list[Artifact], list[Artifact], list[int]]:
     """The documents, the targets, and the number of each target's document."""
-    by_path: dict[str, list[Artifact]] = {}
-    for artifact in artifacts:
-        by_path.setdefault(artifact.path, []).append(artifact)
+    by_path = {path: list(members) for path, members in groupby(artifacts, attrgetter("path"))}
     documents: list[Artifact] = []
     targets: list[Artifact] = []
     owners: list[int] = []

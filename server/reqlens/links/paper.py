@@ -21,14 +21,13 @@ from reqlens.links import query_quality
 from reqlens.links.corpus import Corpus
 from reqlens.links.learner import Answers, Belief
 from reqlens.links.retrieval import Pairs, Retrieval
-from reqlens.vectors import Flags, Floats
+from reqlens.vectors import Flags, Floats, Sparse
 
 _SMOTE_NEIGHBOURS = 5
 
 
-def cosines(corpus: Corpus) -> Floats:
-    """The paper's vector-space model (equations 5 and 6), documents by sources."""
-    documents, sources = corpus.documents.counts, corpus.sources.counts
+def cosines(documents: Sparse, sources: Sparse) -> Floats:
+    """The paper's vector-space model (equations 5 and 6), from counts of terms."""
     idf = vectors.rarity(vstack([documents, sources], format="csr")) + 1
     return vectors.products(vectors.weighted(documents, idf, 1), vectors.weighted(sources, idf, 1))
 
@@ -38,11 +37,11 @@ class Features:
 
     def __init__(self, corpus: Corpus) -> None:
         self._is_split = corpus.is_split
-        distance = -cosines(corpus)
+        sources, documents = corpus.sources.counts, corpus.documents.counts
+        distance = -cosines(documents, sources)
         self._ranks = [
             distance.argsort(axis, kind="stable").argsort(axis).astype(np.int32) for axis in (0, 1)
         ]
-        sources, documents = corpus.sources.counts, corpus.documents.counts
         self._sources = query_quality.metrics(sources, documents)
         self._documents = query_quality.metrics(documents, sources)
 

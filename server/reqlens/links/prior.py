@@ -1,8 +1,9 @@
 """The probability of each link from the files alone: retrieval, and the declared links."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
+from scipy.linalg.blas import saxpy
 from scipy.special import expit
 
 from reqlens import vectors
@@ -28,6 +29,7 @@ UNFITTED = {"same_component": 1.0, "meaning": 0.7}
 
 _FAINT_COSINE = 0.04
 """Below this a match is chance, however much it stands out among worse ones."""
+_CELLS_WORTH_A_THREAD = 500_000
 _LINKS_TO_TEACH = 30
 _SAMPLED_PAIRS = 20_000
 _LOYALTY = 4.0
@@ -39,6 +41,7 @@ class Prior:
 
     def __init__(self, corpus: Corpus, known: Sparse, meaning: Floats | None = None) -> None:
         signals = Signals(corpus, known, meaning)
+        _prepare(signals, corpus)
         weights = {**(CODE if corpus.is_code else PROSE), **UNFITTED}
         if known.nnz:
             weights |= DECLARED
@@ -49,7 +52,7 @@ class Prior:
             scores[corpus.mirrored] = -200
         self.expected_links = _expected_links(corpus, known)
         """Of those that are not declared."""
-        scores += _intercept(scores, known, self.expected_links)
+        scores += _intercept_of_table(scores, known, self.expected_links)
         self.cosine = signals.cosine
         self.scores = scores
         self.match = signals.match
@@ -61,48 +64,64 @@ class Prior:
 
 
 def _combined(signals: Signals, weights: Mapping[str, float]) -> Floats:
-    total = np.zeros_like(signals.cosine)
-    per_document = np.zeros((len(total), 1), np.float32)
-    for name, weight in weights.items():
-        table = signals[name]
-        if table.shape[1] == 1:
-            per_document += np.float32(weight) * table
-        else:
-            total += np.float32(weight) * table
-    total += per_document
+    narrow = [name for name in weights if signals[name].shape != signals.cosine.shape]
+    total = np.empty_like(signals.cosine)
+    total[:] = sum(np.float32(weights[name]) * signals[name] for name in narrow)
+    for name in (name for name in weights if name not in narrow):
+        saxpy(signals[name].ravel(), total.ravel(), a=weights[name])
     return total
 
 
+def _prepare(signals: Signals, corpus: Corpus) -> None:
+    """Computes the costliest signals of a large project on two threads."""
+    branches = (
+        lambda: (signals.match, signals.namesakes, signals.adjacent_sources, signals.best_source),
+        lambda: (signals.coverage, corpus.target_vectors, corpus.documents.texts, signals.callers),
+    )
+    if corpus.is_code and len(corpus.documents) * len(corpus.sources) > _CELLS_WORTH_A_THREAD:
+        vectors.in_parallel(lambda branch: branch(), branches)
+
+
 def _expected_links(corpus: Corpus, known: Sparse) -> float:
-    """Longer requirements touch more files; a lower level of prose has about a parent apiece."""
+    """The longer and fewer the requirements, the more files each touches.
+
+    Between levels of prose, each item of the larger level has about one partner.
+    """
     sources, documents = len(corpus.sources), len(corpus.documents)
     if corpus.is_code:
         per_source = 0.21 * float(vectors.row_sums(corpus.sources.counts).mean()) ** 0.75
+        per_source = max(1, per_source * 1.35 / (1 + sources / 250))
     else:
-        per_source = max(sources, documents) / sources
+        per_source = min(max(sources, documents), 1.8 * (sources * documents) ** 0.5) / sources
     per_source = min(per_source, 0.3 * documents + 0.4)
     if marked := len(np.unique(known.indices)):
         trust = min(1, 2 * marked / sources) * marked / (marked + 5)
-        per_source += trust * (1.2 * known.nnz / marked - per_source)
-    return float(max(per_source * sources - known.nnz, 0.1 * known.nnz))
+        per_source += trust * (1.1 * known.nnz / marked - per_source)
+    return float(max(per_source * sources - known.nnz, 0.05 * known.nnz))
 
 
-def _intercept(scores: Floats, known: Sparse, expected: float) -> float:
-    """What to add to the scores so that the undeclared pairs' probabilities sum to `expected`."""
+def intercept(total_with: Callable[[float], float], wanted: float) -> float:
+    """What to add to some log odds so that their probabilities sum to `wanted`."""
+    least, most = -40.0, 40.0
+    for _ in range(16):
+        middle = (least + most) / 2
+        least, most = (least, middle) if total_with(middle) > wanted else (middle, most)
+    return least
+
+
+def _intercept_of_table(scores: Floats, known: Sparse, expected: float) -> float:
     flat = scores.ravel()
     stride = len(flat) // _SAMPLED_PAIRS | 1
     # The few high scores decide the sum and are all kept; a sample stands for the many low ones.
-    bar = np.quantile(flat[::stride], 1 - 1 / stride)
-    high, low = flat[flat >= bar], flat[::stride][flat[::stride] < bar]
-    declared = scores[known.nonzero()]
-    expected = min(expected, 0.6 * (len(flat) - known.nnz))
-    least, most = -40.0, 40.0
-    for _ in range(18):
-        middle = (least + most) / 2
-        total = expit(high + middle).sum() + stride * expit(low + middle).sum()
-        is_over = total - expit(declared + middle).sum() > expected
-        least, most = (least, middle) if is_over else (middle, most)
-    return least
+    sample = flat[::stride]
+    bar = np.quantile(sample, 1 - 1 / stride).astype(np.float32)
+    high, low, declared = flat[flat >= bar], sample[sample < bar], scores[known.nonzero()]
+
+    def total_with(shift: float) -> float:
+        everything = expit(high + shift).sum() + stride * expit(low + shift).sum()
+        return float(everything - expit(declared + shift).sum())
+
+    return intercept(total_with, min(expected, 0.6 * (len(flat) - known.nnz)))
 
 
 def _taught(

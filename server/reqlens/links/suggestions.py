@@ -42,17 +42,10 @@ class Suggestions:
         found = []
         for part, showable, ends in zip(self._guesses, self._showable, self._ends, strict=True):
             corpus = part.track.corpus
-            for numbers, column in (
-                (corpus.source_numbers, ends.source),
-                (corpus.target_numbers, ends.target),
-            ):
-                if (number := numbers.get(artifact.id)) is not None:
-                    chosen = showable[column == number]
-                    found += (
-                        part.links(chosen[vectors.best_of(part.probability[chosen], count)])
-                        if len(chosen)
-                        else []
-                    )
+            source, target = corpus.source_numbers.get(artifact.id), corpus.target_number(artifact)
+            for number, column in ((source, ends.source), (target, ends.target)):
+                if number is not None and len(chosen := showable[column == number]):
+                    found += part.links(chosen[vectors.best_of(part.probability[chosen], count)])
         return _ranked([x for x in found if artifact.id in x.pair])[:count]
 
     def questions(self, count: int) -> list[Link]:

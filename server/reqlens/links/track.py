@@ -75,7 +75,7 @@ class Track:
         corpus = self.corpus
         for source, target in ((first, second), (second, first)):
             number = corpus.source_numbers.get(source.id)
-            if number is not None and (other := corpus.target_numbers.get(target.id)) is not None:
+            if number is not None and (other := corpus.target_number(target)) is not None:
                 return number, other
         return None
 

@@ -23,6 +23,7 @@ _SECONDS_TO_FINISH_WRITING = 3
 def serve() -> NoReturn:
     replies = _claim_standard_output()
     logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s")
+    logging.getLogger("pygls").setLevel(logging.ERROR)
     sys.setswitchinterval(0.0005)  # requests must not wait long behind the background threads
     gc.set_threshold(20_000)
     coordinates.split_lines_as_editors_do()

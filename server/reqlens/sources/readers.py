@@ -106,7 +106,6 @@ def _finish(reading: Reading, assignment: Assignment, language: str) -> SourceFi
     sample = " ".join(f"{a.title} {a.text[:600]}" for a in reading.artifacts[:5] if is_prose)
     for artifact in reading.artifacts:
         artifact.path = reading.path
-        artifact.group = reading.group.name if reading.group else ""
         if artifact.shape is Shape.ITEM:
             artifact.id = f"{artifact.scope}/{artifact.name}" if artifact.scope else artifact.name
             artifact.fingerprint = prose_fingerprint(f"{artifact.title}\n{artifact.text}")
@@ -116,6 +115,7 @@ def _finish(reading: Reading, assignment: Assignment, language: str) -> SourceFi
     return SourceFile(
         path=reading.path,
         format=reading.format,
+        group=reading.group.name if reading.group else "",
         artifacts=tuple(reading.artifacts),
         citations=tuple(reading.citations),
         problems=tuple(reading.problems),

@@ -28,7 +28,9 @@ class Ranker(msgspec.Struct):
 
     def probability(self, evidence: Evidence) -> Floats:
         weights = np.array(list(self.inputs.values()), np.float32)
-        hidden = np.tanh(evidence.table(list(self.inputs)) @ weights + np.array(self.biases, np.float32))
+        hidden = np.tanh(
+            evidence.table(list(self.inputs)) @ weights + np.array(self.biases, np.float32)
+        )
         return np.asarray(expit(hidden @ np.array(self.outputs) + self.intercept))
 
 

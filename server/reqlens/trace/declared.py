@@ -7,7 +7,7 @@ from pathlib import Path
 
 from reqlens.config import Config
 from reqlens.index.catalog import Catalog, short_name
-from reqlens.model import Artifact, Citation, Shape, SourceFile, Syntax
+from reqlens.model import Artifact, Citation, SourceFile, Syntax
 from reqlens.sources import ids, places
 from reqlens.trace.link import Declaration
 
@@ -41,9 +41,8 @@ class Declared:
         known = known if previous and previous._external == self._external else {}
         self._stable: dict[str, Resolution] = {}
         self.by_path: dict[str, Resolution] = {}
-        for path, file in catalog.files.items():
-            if not file.citations:
-                continue
+        for file in catalog.annotated:
+            path = file.path
             if (earlier := known.get(path)) and earlier.file is file:
                 self.by_path[path] = self._stable[path] = earlier
                 continue
@@ -83,10 +82,10 @@ class Declared:
         if citation.name:
             paths = [citation.name]
             if citation.name not in files and citation.required:
-                paths = [path for path in files if path.endswith(f"/{citation.name}")]
+                paths = [path for path in sorted(files) if path.endswith(f"/{citation.name}")]
             found = [files[path] for path in paths if path in files and files[path].artifacts]
         else:  # Doorstop's `ref`: a file name or a keyword, anywhere
-            code = (f for f in files.values() if f.artifacts and f.artifacts[0].shape is Shape.FILE)
+            code = self._catalog.code.files
             found = [f for f in code if places.file_name(f.path) == symbol or _line_of(symbol, f)][
                 :1
             ]

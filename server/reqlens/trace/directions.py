@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from reqlens.config import Config
 from reqlens.index.catalog import Catalog
-from reqlens.model import SPECIFYING, Artifact, Kind, Role, Shape
+from reqlens.model import SPECIFYING, Artifact, Kind, Role, Shape, SourceFile
 from reqlens.sources import ids
 from reqlens.trace.link import Declaration
 
@@ -45,18 +45,19 @@ def traced_items(catalog: Catalog) -> list[Artifact]:
 
 def _select(config: Config, catalog: Catalog, name: str) -> list[Artifact]:
     if any(group.name == name for group in config.artifacts):
-        return [artifact for artifact in catalog.artifacts if artifact.group == name]
+        return catalog.in_group(name)
     return [artifact for artifact in catalog.artifacts if artifact.kind == name]
 
 
 def _by_default(catalog: Catalog, declarations: Sequence[Declaration]) -> list[Direction]:
     sources = traced_items(catalog)
     specification = [item for item in sources if item.kind in SPECIFYING]
+    concrete = catalog.names.tests + catalog.code.artifacts
     found = [
-        Direction(f"→ {kind}", sources, [a for a in catalog.artifacts if a.kind is kind])
+        Direction(f"→ {kind}", sources, [a for a in concrete if a.kind is kind])
         for kind in (Kind.CODE, Kind.TEST)
     ]
-    levels = _levels(specification, declarations)
+    levels = _levels(specification, catalog.files, declarations)
     for index, (name, level) in enumerate(levels[:-1]):
         lower = {item.id for _, items in levels[index + 1 :] for item in items}
         found.append(Direction(f"{name} →", level, [a for a in specification if a.id in lower]))
@@ -64,7 +65,7 @@ def _by_default(catalog: Catalog, declarations: Sequence[Declaration]) -> list[D
 
 
 def _levels(
-    items: list[Artifact], declarations: Sequence[Declaration]
+    items: list[Artifact], files: dict[str, SourceFile], declarations: Sequence[Declaration]
 ) -> list[tuple[str, list[Artifact]]]:
     """Items grouped by the prefix of their ids, the most abstract group first.
 
@@ -74,7 +75,7 @@ def _levels(
     level_of_file: dict[tuple[str, Kind], str] = {}
     for item in items:
         is_prefixed = ids.is_numbered(item.name) or "~" in item.name or "__" in item.name
-        own = f"{item.kind} {ids.family(item.name) if is_prefixed else item.group}".strip()
+        own = f"{item.kind} {ids.family(item.name) if is_prefixed else files[item.path].group}".strip()
         levels.setdefault(level_of_file.setdefault((item.path, item.kind), own), []).append(item)
     level_of = {item.id: name for name, members in levels.items() for item in members}
     refined: Counter[str] = Counter()

@@ -41,10 +41,8 @@ class Fault:
 def faults(snapshot: Snapshot) -> list[Fault]:
     """In the order of paths and lines."""
     found = [*_in_settings(snapshot), *_in_links(snapshot), *_in_names(snapshot)]
-    resolutions = snapshot.contents.declared.by_path
-    for path, file in snapshot.catalog.files.items():
-        if file.problems or (file.citations and resolutions[path].unresolved):
-            found += in_file(snapshot, file, resolutions[path].unresolved if file.citations else [])
+    for resolution in snapshot.contents.declared.by_path.values():
+        found += in_file(snapshot, resolution.file, resolution.unresolved)
     found += _in_coverage(snapshot)
     return sorted(found, key=lambda f: (f.path, f.span.line, f.span.start, f.rule, f.message))
 

@@ -130,7 +130,9 @@ def _follow(
             if link.target.id == artifact.id:
                 if way != "down":
                     yield link.source, "up" if artifact.kind in SPECIFYING else "around"
-            elif way in ("both", "down") or (way == "around" and link.target.kind not in SPECIFYING):
+            elif way in ("both", "down") or (
+                way == "around" and link.target.kind not in SPECIFYING
+            ):
                 yield link.target, "down"
         for partner in former.get(artifact.id, ()) if is_first else ():
             is_lower = artifact.kind in SPECIFYING and partner.kind not in SPECIFYING

@@ -14,7 +14,9 @@ from reqlens.sources.code.syntax import Layout, Unit, layout_of
 from reqlens.sources.reading import Reading
 from reqlens.text.words import name_bag
 
-_GENERATED = re.compile(r"@generated\b|(?i:generated\b.{0,80}\bdo not (?:edit|modify))", re.DOTALL)
+_GENERATED = re.compile(
+    r"@generated\b|\$ANTLR|(?i:generated\b.{0,80}\bdo not (?:edit|modify))", re.DOTALL
+)
 _LICENCE = re.compile(rb"copyright|SPDX-License|Licensed (?:to|under)", re.IGNORECASE)
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w{3,}")
 _MINIFIED_LINE = 500
@@ -28,7 +30,7 @@ def read(reading: Reading) -> None:
     if not reading.whole_file:
         if len(text) > 4 * _MINIFIED_LINE and len(text) / len(reading.lines) > _MINIFIED_LINE:
             reading.skipped = "it is minified"
-        elif not reading.group and _GENERATED.search(text, 0, _HEADER_CHARACTERS):
+        elif _GENERATED.search(text, 0, _HEADER_CHARACTERS):
             reading.skipped = "it says that it is generated"
         if reading.skipped:
             return
