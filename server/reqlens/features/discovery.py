@@ -4,9 +4,10 @@ import json
 import os
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from reqlens.features import prose
-from reqlens.model import Kind
+from reqlens.model import Artifact, Kind
 from reqlens.sources import places
 from reqlens.trace.snapshot import Snapshot
 
@@ -51,7 +52,7 @@ def explain(snapshot: Snapshot, path: str) -> str:
 def as_configuration(snapshot: Snapshot) -> str:
     # Files that detection passes over count too, since no pattern may let them in.
     kinds = {
-        path: next((artifact.kind for artifact in snapshot.catalog.in_file(path)), None)
+        path: _kind_of(snapshot.catalog.in_file(path))
         for path, _ in snapshot.contents.discovery.files()
     }
     lines = [f'language = "{snapshot.contents.languages[False]}"']
@@ -73,6 +74,11 @@ def as_configuration(snapshot: Snapshot) -> str:
             f"include = [{include}]",
         ]
     return "\n".join(lines) + "\n" + _FOOTER
+
+
+def _kind_of(artifacts: Sequence[Artifact]) -> Kind | None:
+    kinds = [artifact.kind for artifact in artifacts]
+    return Kind.REQUIREMENT if Kind.REQUIREMENT in kinds else next(iter(kinds), None)
 
 
 def _patterns(kinds: dict[str, Kind | None]) -> dict[Kind, set[str]]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from reqlens.features.listing import provenance
 from reqlens.report.data import MATRIX_HEADER, Report, place, role_of
+from reqlens.sources.formats.spreadsheets import REPORT_MARK
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r']")
 _LONGEST_CELL = 32_767
@@ -57,7 +58,7 @@ def _sheets(report: Report) -> dict[str, tuple[Sequence[str], Iterable[Sequence[
     ]
     summary += [["stale links", str(sum(link.stale for link in report.links))]]
     sheets: dict[str, tuple[Sequence[str], Iterable[Sequence[str]]]] = {
-        "Summary": (["report", "value"], summary),
+        "Summary": ([REPORT_MARK, ""], summary),
         "Coverage": (
             ["requirement", "title", "location", "implemented", "tested", "text"],
             (

@@ -116,12 +116,8 @@ class Discovery:
         """Why `.gitignore` or `exclude` bars a path. That of a folder ends in a slash."""
         if self._excluded.match_file(path):
             return f"`exclude` in {FILE_NAME} covers {path}"
-        for base, rules in parent.ignore_rules:
-            verdict = rules.check_file(path[len(base) :]).include
-            if verdict is not None:
-                is_barred = verdict and not self._is_named(path)
-                return f"{base}.gitignore covers {path}" if is_barred else ""
-        return ""
+        rule_file = _ignoring(path, parent)
+        return f"{rule_file} covers {path}" if rule_file and not self._is_named(path) else ""
 
     def _is_named(self, path: str) -> bool:
         """An `include` that spells a path out overrides the rules that would skip it."""
@@ -137,7 +133,8 @@ class Discovery:
         if path and (cause := parent.skipped or self._why_skipped(path, parent)):
             return _Folder((), skipped=cause)
         here = self._root / path
-        rules = parent.ignore_rules
+        is_wanted_anyway = self._is_named(path) and _ignoring(f"{path}/", parent)
+        rules = () if path and is_wanted_anyway else parent.ignore_rules
         if os.path.isfile(here / ".gitignore") and os.access(here / ".gitignore", os.R_OK):
             lines = decode((here / ".gitignore").read_bytes()).split("\n")
             rules = ((f"{path}/" if path else "", _ignore_rules(lines)), *rules)
@@ -159,6 +156,15 @@ class Discovery:
         if not self._groups and places.in_test_folder(f"{path}/") and _holds_sample_project(here):
             return f"{path} holds a sample project for a test"
         return self._barred(f"{path}/", parent)
+
+
+def _ignoring(path: str, parent: _Folder) -> str:
+    """The `.gitignore` that ignores a path, if one does."""
+    for base, rules in parent.ignore_rules:
+        verdict = rules.check_file(path[len(base) :]).include
+        if verdict is not None:
+            return f"{base}.gitignore" if verdict else ""
+    return ""
 
 
 def _holds_sample_project(folder: Path) -> bool:

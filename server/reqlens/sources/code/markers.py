@@ -24,6 +24,7 @@ _KIRO_FEATURE = re.compile(r"Feature: ([\w-]+)")
 _PROPERTY = re.compile(r'RecordProperty\(\s*"(\w*Verifies)",\s*"(?P<ids>[^"]*)"')
 _OPTION = re.compile(r"(\w+) *= *(\w*)")
 _SCOPES = ("file", "class", "function", "line", "range_start", "range_end")
+_VERB = re.compile(r"\b(verifies|validates):? $", re.IGNORECASE)
 _VERIFYING = re.compile(r"test|verif|validat", re.IGNORECASE)
 _SIGN_OF_A_MARKER = re.compile(
     r"@relation|->|req|trace|need-ids|implements|satisf|verif|valid|cover"
@@ -59,7 +60,8 @@ class Markers:
                 place.blank(found)
         for found in ids.COMPOUND.finditer(place.text):
             if ids.could_be_cited(found[0]):
-                self._cite(place, found, Syntax.PLAIN, "", required=False)
+                verb = _VERB.search(place.text, max(0, found.start() - 12), found.start())
+                self._cite(place, found, Syntax.PLAIN, verb[1] if verb else "", required=False)
 
     def read_test_properties(self, text: str) -> Iterator[Citation]:
         """GoogleTest's `RecordProperty("Verifies", …)` is code. The caller sets each owner."""

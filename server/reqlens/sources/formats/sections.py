@@ -44,9 +44,14 @@ class Section:
 
 def add(document: Document, section: Section) -> int:
     reading = document.reading
+    # One entry of the configuration cannot name both a file's stories and its requirements.
+    keeps_kind = not reading.group or (reading.group.kind, section.kind) == (
+        Kind.REQUIREMENT,
+        Kind.USE_CASE,
+    )
     artifact = Artifact(
         name=section.name,
-        kind=section.kind if section.kind and not reading.group else reading.kind(section.name),
+        kind=section.kind if section.kind and keeps_kind else reading.kind(section.name),
         title=section.title,
         text="",
         span=section.span,

@@ -17,6 +17,8 @@ Rows = list[tuple[int, list[str]]]
 """Each row with the line on which it starts."""
 
 DELIMITERS = ",;\t|"
+REPORT_MARK = "reqlens report"
+"""The first cell of a workbook whose rows only repeat the workspace's items."""
 ROWS_TO_FIND_A_HEADER_IN = 30
 _SHEET_RANGE = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d+)"')
 
@@ -35,6 +37,9 @@ def read_csv(reading: Reading) -> None:
 def read_workbook(reading: Reading) -> None:
     reading.format = "xlsx"
     for rows in workbook_sheets(reading.data):
+        if rows and rows[0][1][:1] == [REPORT_MARK]:
+            reading.skipped = "it is a report that reqlens made"
+            return
         _read_sheet(reading, rows)
     _explain_if_empty(reading)
 

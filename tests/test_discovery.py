@@ -1,0 +1,102 @@
+import os
+
+import pytest
+
+from project import CODE, SPEC
+from reqlens.text.words import analyzer
+
+ONE = "## REQ-7: Lid\nThe lid shall close.\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "reason"),
+    [
+        ("out/srs.md", ".gitignore covers out/"),
+        ("docs/draft.md", "docs/.gitignore covers"),
+        ("docs/templates/srs.md", "template"),
+        ("tests/fixtures/srs.md", "fixture"),
+        ("tests/sample.md", "example"),
+        ("node_modules/a/srs.md", "installed"),
+        (".hidden/srs.md", "hidden"),
+        ("docs/srs.odt", "no reader"),
+    ],
+)
+def test_a_skipped_file_has_a_reason(kettle, path, reason):
+    kettle.write({path: ONE, ".gitignore": "out/\n", "docs/.gitignore": "draft.*\n"})
+    assert "REQ-7" not in kettle.artifacts()
+    assert reason in kettle.run("list", "--why", path).stdout
+
+
+def test_a_read_file_says_what_it_holds(kettle):
+    said = kettle.run("list", "--why", "srs.md", cwd=kettle.root / "docs", env=os.environ).stdout
+    assert "3 requirement" in said
+
+
+def test_entries_in_the_configuration_override_detection(kettle):
+    kettle.write({
+        ".gitignore": "out/",
+        "out/login.md": "Users log in.",
+        "reqlens.toml": """
+            [[artifacts]]
+            kind = "use-case"
+            include = ["out/**"]
+            [[artifacts]]
+            kind = "code"
+            include = ["src/**"]
+            unit = "file"
+        """,
+    })  # fmt: skip
+    assert {a["id"]: a["kind"] for a in kettle.json("list")} == {"login": "use-case", CODE: "code"}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("\nlanguage = = 1", "reqlens.toml:2: Invalid value"),
+        ('\n\nlanguage = "klingon"', "reqlens.toml:3: unknown language"),
+        (
+            '[[artifacts]]\nkind = "code"\ninclude = []\nunti = 1',
+            "reqlens.toml:4: unknown key `unti`",
+        ),
+        ('[[artifacts]]\ninclude = []\nkind = "wish"', "reqlens.toml:3: unknown value 'wish'"),
+        ('[[trace]]\nsource = "code"\ntarget = "x"', "reqlens.toml:3: [[trace]] names 'x'"),
+    ],
+)
+def test_a_broken_configuration_names_its_line_and_cause(kettle, text, message):
+    assert message in kettle.write({"reqlens.toml": text}).run("list", status=2).stderr
+
+
+def test_an_empty_workspace_says_what_was_looked_for(project):
+    for command in ("list", "links", "check", "report", "review"):
+        said = project.run(command).stderr
+        assert str(project.root) in said
+        assert "Doorstop" in said
+
+
+def test_one_id_in_two_features_is_two_items_and_covers_neither(project):
+    project.write(
+        {f"features/{name}/{name}.md": "## FR-001: Do\nIt.\n" for name in ("pay", "ship")}
+    )
+    project.write({"a.py": "# FR-001", "features/pay/b.py": "# FR-001"})
+    assert project.states() == {("features/pay/FR-001", "features/pay/b.py"): "declared"}
+    assert project.faults() == [("broken-marker", "a.py:1")]
+
+
+def test_a_true_duplicate_is_reported_at_both_places(kettle):
+    kettle.write({"docs/more.md": "## REQ-2: Again\nText.\n"})
+    assert kettle.faults() == [("duplicate-id", "docs/more.md:1"), ("duplicate-id", f"{SPEC}:6")]
+    assert len(kettle.artifacts()) == 7
+
+
+def test_text_is_stemmed_in_its_own_language(project):
+    project.write({
+        "uc/UC1.txt": "Nome: Iscrizione\nAttori: Segreteria\nIl sistema mostra gli studenti che sono nella classe.",
+        "A.java": "class A { void mostraStudente() {} void chiudiFinestra() {} }",
+    })  # fmt: skip
+    assert project.snapshot().contents.languages[False] == "italian"
+    assert project.json("links", "--top", "1")[0]["target"]["title"] == "A.mostraStudente"
+
+
+def test_identifiers_are_split_and_stop_words_dropped():
+    words = analyzer("english").spellings("parseHTTPReplies of the user_IDs")
+    assert list(words.values()) == ["parse", "http", "replies", "user", "ids"]
