@@ -24,9 +24,9 @@ from reqlens.tags.learned import Learned, Ranker
 from reqlens.vectors import Flags, Floats
 
 MOMENTS = 200
-NETWORKS = 3
+NETWORKS = 4
 HIDDEN_UNITS = 10
-PENALTY = 1.0
+PENALTY = 0.3
 NEGATIVES_KEPT = 0.3
 
 

@@ -47,6 +47,7 @@ def vscode(program, browser, demo, tmp_path):
         environment = {
             **os.environ,
             "PATH": os.pathsep.join([str(Path(launcher).parent), *folders]),  # for its own Node
+            "VSCODE_CLI": "1",  # or a login shell would replace PATH
             "EXTENSIONS_GALLERY": "{}",
             "XDG_CONFIG_HOME": str(tmp_path / "config"),
             "XDG_DATA_HOME": str(tmp_path / "data"),

@@ -23,7 +23,7 @@ _ANSWERS_PER_PIECE = 200
 """Past the first limit, the sources are cut into runs that learn apart, for the cost is cubic."""
 _CELLS_AT_ONCE = 1_000_000
 _NEIGHBOURS = 6
-_TASTE_FOR_LINKS = 0.5
+_TASTE_FOR_LINKS = 0.45
 """Finding a link teaches more than ruling one out, and is worth more to the reviewer."""
 
 

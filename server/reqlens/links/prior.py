@@ -90,7 +90,7 @@ def _expected_links(corpus: Corpus, known: Sparse) -> float:
     sources, documents = len(corpus.sources), len(corpus.documents)
     if corpus.is_code:
         per_source = 0.21 * float(vectors.row_sums(corpus.sources.counts).mean()) ** 0.75
-        per_source = max(1, per_source * 1.35 / (1 + sources / 250))
+        per_source = max(1, per_source * 1.75 / (1 + sources / 200))
     else:
         per_source = min(max(sources, documents), 1.8 * (sources * documents) ** 0.5) / sources
     per_source = min(per_source, 0.3 * documents + 0.4)

@@ -103,6 +103,11 @@ def _finish(reading: Reading, assignment: Assignment, language: str) -> SourceFi
         return SourceFile(path=reading.path, skipped="it is an example in a folder of tests")
     if is_prose and is_text and reading.artifacts and (conflict := _conflict_line(reading.text)):
         reading.warn(conflict - 1, "This merge conflict is unresolved; both sides were read.")
+    if not is_text:  # a cell's or a value's columns are not the file's
+        for citation in reading.citations:
+            citation.span = line_span(citation.span.line)
+        for tag in (tag for artifact in reading.artifacts for tag in artifact.tags):
+            tag.span = line_span(tag.span.line)
     sample = " ".join(f"{a.title} {a.text[:600]}" for a in reading.artifacts[:5] if is_prose)
     for artifact in reading.artifacts:
         artifact.path = reading.path

@@ -197,7 +197,7 @@ class Witness:
         weights = csr_array(chosen / (uses + 1) / np.maximum(chosen.sum(axis=1, keepdims=True), 1))
         tags = np.unique(weights.indices)
         together = weights[:, tags] @ (self._by_tag[tags] @ self._history.tagging)
-        own_share = vectors.row_sums(weights * saved)[:, None]
+        own_share = (weights.toarray() * saved).sum(axis=1, keepdims=True)
         return np.asarray(np.maximum(together.toarray() - own_share * saved, 0))
 
     def _timing(self, tags: Integers, when: _Moments) -> dict[str, Floats]:

@@ -71,7 +71,8 @@ LANGUAGES = (
     Language(
         "C#", ".cs", grammar="tree_sitter_c_sharp.language",
         query="""
-        (comment) @comment [(string_literal) (verbatim_string_literal)] @string
+        [(comment) (documentation_comment)] @comment
+        [(string_literal) (verbatim_string_literal)] @string
         [(class_declaration) (interface_declaration) (struct_declaration) (record_declaration)] @class
         [(method_declaration body: (_)) (constructor_declaration)] @function
         """,

@@ -17,7 +17,7 @@ _WRAPPERS = frozenset({
     "decorated_definition", "export_statement", "template_declaration", "lexical_declaration",
     "variable_declaration", "expression_statement", "type_declaration", "type_definition",
 })  # fmt: skip
-_PREAMBLES = frozenset({"comment", "line_comment", "block_comment", "attribute_item", "decorator"})
+_PREAMBLES = ("comment", "attribute_item", "decorator")
 _TEST_MACROS = re.compile(r"(?:TYPED_)?TEST(?:_[FP]|_CASE)?|Z?TEST(?:_USER)?")
 _TEST_ATTRIBUTE = re.compile(rb"#\[(?:\w+::)?(?:test|rstest|cfg\(test\))|@Test\b|\[(?:Test|Fact)\b")
 _ANY_COMMENT = rb"/\*(?s:.*?)(?:\*/|\Z)|<!--(?s:.*?)(?:-->|\Z)|(?:^|(?<=\s))(?://|%s).*"
@@ -152,7 +152,7 @@ def _extent(node: Node, source: bytes) -> Extent:
     start, end = node.byte_range
     # In Python, a comment above a class's first method hangs before the block and not in it.
     above = node.prev_sibling or (parent.prev_sibling if parent else None)
-    while above and above.type in _PREAMBLES:
+    while above and above.type.endswith(_PREAMBLES):
         on_own_line = not source[
             source.rfind(b"\n", 0, above.start_byte) + 1 : above.start_byte
         ].strip()
