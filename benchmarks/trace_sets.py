@@ -10,8 +10,9 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from reqlens.evaluation.links import Trial
 from reqlens.trace.link import Pair
-from reqlens.trace.snapshot import Snapshot
+from reqlens.trace.snapshot import Contents, Snapshot
 from reqlens.workspace import Workspace
 
 CONFIGURATION = """
@@ -43,6 +44,11 @@ class TraceSet:
     @property
     def project(self) -> str:
         return self.name.partition("-")[0]
+
+    def trial(self, contents: Contents | None = None) -> Trial:
+        by_id = {artifact.id: artifact for artifact in self.snapshot.catalog}
+        links = [(by_id[source], by_id[target]) for source, target in self.truth]
+        return Trial(contents or self.snapshot.contents, links)
 
 
 def load(folder: Path) -> TraceSet:

@@ -8,5 +8,5 @@ UNZIPPED_BYTES = 256 * MEGABYTE
 NESTING = 64
 YAML_ALIASED_VALUES = 10_000
 LINE_CHARACTERS = 5_000
-"""A longer line is text only: nobody types a heading, a field or a marker on it."""
+"""Past this, a line of a document is only text: it is not searched for ids or fields."""
 SHEET_CELLS = 10_000_000

@@ -22,11 +22,17 @@ def actions(
     faults: Sequence[Fault],
     count: int,
     link_from: Artifact | None,
+    *,
+    is_asked: bool,
 ) -> list[Action]:
-    """`link_from` is the artifact at which the user began a link by hand."""
+    """`link_from` is the artifact at which the user began a link by hand.
+
+    Unless asked, an artifact's actions appear only on its first line, not as a bulb on every line.
+    """
     found = [a for fault in faults if fault.span.line in lines for a in _fixes(view, buffer, fault)]
     found += _respellings(view, buffer, lines)
-    if draft := buffer.file.artifact_at(lines.start):
+    draft = buffer.file.artifact_at(lines.start)
+    if draft and view.snapshot.catalog.names.items and (is_asked or draft.line in lines):
         found += _on_artifact(view, buffer, draft, count, link_from)
     return list({action.title: action for action in reversed(found)}.values())[::-1]
 

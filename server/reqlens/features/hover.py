@@ -57,7 +57,7 @@ def describe(view: View, artifact: Artifact, latest: Artifact) -> str:
         blocks.append(
             f"**{prose.code(artifact.label)}** {prose.markdown(latest.title) * has_title}"
         )
-        blocks.append(_excerpt(latest.text))
+        blocks.append(_excerpt(latest))
     for title, links in sections.items():
         blocks.append(
             _listed(title, [_known(view, link, artifact) for link in links[:_LISTED]], len(links))
@@ -144,9 +144,8 @@ def _words(view: View, item: Artifact, other: Artifact) -> str:
     return f"  \n  *Shared words: {prose.markdown(', '.join(words))}*" if words else ""
 
 
-def _excerpt(text: str) -> str:
-    shown = text if len(text) <= _OWN_TEXT else f"{text[:_OWN_TEXT].rsplit(' ', 1)[0]}…"
-    lines = (line.strip() for line in shown.split("\n"))
+def _excerpt(artifact: Artifact) -> str:
+    lines = (line.strip() for line in prose.excerpt(artifact, _OWN_TEXT).split("\n"))
     return "  \n".join(prose.markdown(line) for line in lines if line)
 
 

@@ -2,9 +2,12 @@
 
 import re
 
+from reqlens.model import Artifact, Shape
+
 _MARKUP = re.compile(
     r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=\w)(?=://)", re.MULTILINE
 )
+_WRAPPING = re.compile(r"(?<=[^\n]{60})\n(?=[^\W\d_])")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -17,6 +20,12 @@ def shortened(text: str, length: int) -> str:
     """On one line."""
     words = " ".join(printable(text[: 4 * length]).split())
     return words if len(words) <= length else f"{words[: length - 1].rstrip()}…"
+
+
+def excerpt(artifact: Artifact, length: int) -> str:
+    """The start of its text. Prose loses its file's line wrapping, to be wrapped afresh."""
+    text = printable(artifact.text[:length]) + " …" * (len(artifact.text) > length)
+    return _WRAPPING.sub(" ", text) if artifact.shape is Shape.ITEM else text
 
 
 def markdown(text: str) -> str:

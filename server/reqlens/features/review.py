@@ -58,23 +58,13 @@ def next_question(
 
 
 def _passage(view: View, artifact: Artifact, terms: set[int]) -> Passage:
-    text = prose.printable(artifact.text[:_SHOWN_CHARACTERS])
-    if artifact.shape is not Shape.ITEM:
-        text = _dedented(text)
+    text = prose.excerpt(artifact, _SHOWN_CHARACTERS)
     words = analyzer(view.snapshot.contents.language_of(artifact.path))
     pieces, at = [], 0
     for start, end in words.occurrences(text, terms):
         pieces += [(text[at:start], False), (text[start:end], True)]
         at = end
-    return [*pieces, (text[at:] + "\n…" * (len(artifact.text) > _SHOWN_CHARACTERS), False)]
-
-
-def _dedented(code: str) -> str:
-    """A unit's text starts at its first word, so only its later lines are indented."""
-    first, *rest = code.expandtabs(4).split("\n")
-    indent = min((len(line) - len(line.lstrip()) for line in rest if line.strip()), default=0)
-    indent -= 4 * (indent >= 4 and first.rstrip().endswith(":"))
-    return "\n".join([first, *(line[indent:] for line in rest)])
+    return [*pieces, (text[at:], False)]
 
 
 def partners(view: View, artifact: Artifact) -> list[Artifact]:

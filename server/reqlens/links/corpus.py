@@ -17,7 +17,7 @@ from reqlens.index.catalog import Catalog
 from reqlens.model import Artifact, Shape
 from reqlens.sources import ids, places
 from reqlens.trace.directions import Direction
-from reqlens.vectors import Flags, Floats, Integers, Sparse
+from reqlens.vectors import Floats, Integers, Sparse
 
 COUNT_DAMPING = 0.6
 RARITY_DAMPING = 0.6
@@ -153,16 +153,15 @@ class Corpus:
         ]
 
     @cached_property
-    def mirrored(self) -> Flags | None:
-        """Where the two sides overlap: the pairs that are an artifact with itself, or repeats."""
-        as_source = np.array([self.source_numbers.get(id_, -1) for id_ in self.document_numbers])
-        if (as_source < 0).all():
-            return None
-        is_document = np.array([id_ in self.document_numbers for id_ in self.source_numbers])
-        is_not_later = (as_source[:, None] >= 0) & (
-            as_source[:, None] <= np.arange(len(is_document))
-        )
-        return np.asarray(is_not_later & is_document)
+    def on_both_sides(self) -> tuple[Integers, Integers]:
+        """The document and source numbers of the artifacts that are both."""
+        both = [
+            (n, self.source_numbers[id_])
+            for id_, n in self.document_numbers.items()
+            if id_ in self.source_numbers
+        ]
+        documents, sources = np.array(both, int).reshape(-1, 2).T
+        return documents, sources
 
     @cached_property
     def calls(self) -> Sparse:

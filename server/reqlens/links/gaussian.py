@@ -23,7 +23,7 @@ _ANSWERS_PER_PIECE = 200
 """Past the first limit, the sources are cut into runs that learn apart, for the cost is cubic."""
 _CELLS_AT_ONCE = 1_000_000
 _NEIGHBOURS = 6
-_TASTE_FOR_LINKS = 0.45
+_TASTE_FOR_LINKS = 0.47
 """Finding a link teaches more than ruling one out, and is worth more to the reviewer."""
 
 
@@ -33,6 +33,7 @@ class Posterior:
     def __init__(self, kernel: PairKernel, answers: Answers) -> None:
         self._kernel = kernel
         self._asked = answers.pairs
+        self._linked_documents = answers.pairs.document[answers.is_link]
         count = len(answers)
         self._pull = np.zeros(count)
         """The posterior mean is the prior's plus the kernel times this."""
@@ -75,7 +76,9 @@ class Posterior:
             mean += likeness @ self._pull.astype(np.float32)
             settled = likeness @ self._settled.T.astype(np.float32)
             variance = np.maximum(variance - np.einsum("ij,ij->i", settled, settled), 0)
-        return ndtr(mean / np.sqrt(variance + self._kernel.shape.noise)), variance
+        certainty = mean / np.sqrt(variance + self._kernel.shape.noise)
+        certainty -= self._kernel.shape.exclusion * np.isin(pairs.document, self._linked_documents)
+        return ndtr(certainty), variance
 
     def influence(self, pair: Pairs) -> Floats:
         return (

@@ -48,20 +48,22 @@ class Shape:
     best_source: float
     length: float
     noise: float
+    exclusion: float = 0
+    """How much less likely a target's other links become once it has one. No kernel can say so."""
 
 
-# benchmarks/fit_kernel.py fits these.
+# From benchmarks/fit_kernel.py, then adjusted by whole simulated reviews (benchmarks/links.py).
 FOR_CODE = Shape(
     Aspects(words=0.28, shared_words=0.55, name=0.05, partners=0.33, matches=0.74, size=0.11),
     Aspects(words=0.78, shared_words=0.05, name=0.19, partners=0.05, matches=0.1, size=0.18, calls=0.82),
-    everywhere=0.04, along_source=0.019, along_target=0.018, broad=0.126,
-    best_source=0.02, length=0.026, noise=0.018,
+    everywhere=0.04, along_source=0.019, along_target=0.018, broad=0.07,
+    best_source=0.03, length=0.026, noise=0.018,
 )  # fmt: skip
 FOR_PROSE = Shape(
     Aspects(words=0.05, shared_words=0.3, name=0.04, partners=0.65, matches=2.97, size=1.0),
     Aspects(words=0.22, shared_words=1.31, name=1.72, partners=0.36, matches=0.32, size=0.37),
-    everywhere=0.015, along_source=0.014, along_target=0.015, broad=0.065,
-    best_source=0.023, length=0.047, noise=0.015,
+    everywhere=0.015, along_source=0.014, along_target=0.015, broad=0.036,
+    best_source=0.035, length=0.047, noise=0.015, exclusion=0.4,
 )  # fmt: skip
 
 

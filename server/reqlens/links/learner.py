@@ -8,6 +8,9 @@ import numpy as np
 from reqlens.links.retrieval import Pairs
 from reqlens.vectors import Flags, Floats
 
+_LEAST_CUTOFF = 0.08
+"""Where nothing is likely, the best expected F1 would still come from listing guesses."""
+
 
 @dataclass(frozen=True)
 class Answers:
@@ -52,4 +55,4 @@ def best_cutoff(probability: Floats, known_links: int, unlisted_links: float) ->
     expected = known_links + ordered.sum() + unlisted_links
     found = known_links + np.concatenate([[0], ordered.cumsum()])
     count = int(np.argmax(found / (known_links + np.arange(len(found)) + expected + 1e-9)))
-    return float(ordered[count - 1]) if count else np.inf
+    return max(float(ordered[count - 1]), _LEAST_CUTOFF) if count else np.inf

@@ -27,6 +27,8 @@ DECLARED = {
 # The public sets have neither folders nor a say on these, so they are set by judgement.
 UNFITTED = {"same_component": 1.0, "meaning": 0.7}
 
+_SHARPER = 1.2
+"""Undoes the shrinkage of the fit, which leaves the probabilities for code too timid."""
 _FAINT_COSINE = 0.04
 """Below this a match is chance, however much it stands out among worse ones."""
 _CELLS_WORTH_A_THREAD = 500_000
@@ -42,24 +44,29 @@ class Prior:
     def __init__(self, corpus: Corpus, known: Sparse, meaning: Floats | None = None) -> None:
         signals = Signals(corpus, known, meaning)
         _prepare(signals, corpus)
-        weights = {**(CODE if corpus.is_code else PROSE), **UNFITTED}
+        fitted = {name: _SHARPER * w for name, w in CODE.items()} if corpus.is_code else PROSE
+        weights = fitted | UNFITTED
         if known.nnz:
             weights |= DECLARED
         scores = _combined(signals, weights)
         if known.nnz >= _LINKS_TO_TEACH:
             scores = _combined(signals, _taught(signals, weights, scores, known))
-        if corpus.mirrored is not None:
-            scores[corpus.mirrored] = -200
+        documents, sources = corpus.on_both_sides
+        first, second = np.triu_indices(len(sources))
+        scores[documents[first], sources[second]] = -200  # each such pair counts once
         self.expected_links = _expected_links(corpus, known)
         """Of those that are not declared."""
         scores += _intercept_of_table(scores, known, self.expected_links)
-        self.cosine = signals.cosine
+        # Texts that mean the same need share no word.
+        self.cosine = (
+            signals.cosine if meaning is None else np.maximum(signals.cosine, meaning - 0.3)
+        )
         self.scores = scores
         self.match = signals.match
         self.best_source = signals.best_source
 
     def log_odds(self, documents: Integers, sources: Integers) -> Floats:
-        faintness = np.minimum(1, (self.cosine[documents, sources] + 0.002) / _FAINT_COSINE)
+        faintness = np.minimum(1, (self.cosine[documents, sources] + 0.001) / _FAINT_COSINE)
         return np.asarray(self.scores[documents, sources] + np.log(faintness))
 
 
@@ -90,9 +97,11 @@ def _expected_links(corpus: Corpus, known: Sparse) -> float:
     sources, documents = len(corpus.sources), len(corpus.documents)
     if corpus.is_code:
         per_source = 0.21 * float(vectors.row_sums(corpus.sources.counts).mean()) ** 0.75
-        per_source = max(1, per_source * 1.75 / (1 + sources / 200))
+        per_source = max(1, per_source * 2.1 / (1 + sources / 200))
     else:
-        per_source = min(max(sources, documents), 1.8 * (sources * documents) ** 0.5) / sources
+        per_source = (
+            min(1.04 * max(sources, documents), 1.87 * (sources * documents) ** 0.5) / sources
+        )
     per_source = min(per_source, 0.3 * documents + 0.4)
     if marked := len(np.unique(known.indices)):
         trust = min(1, 2 * marked / sources) * marked / (marked + 5)

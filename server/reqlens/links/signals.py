@@ -32,7 +32,7 @@ class Signals:
 
     @cached_property
     def cosine(self) -> Floats:
-        return vectors.products(self._corpus.document_vectors, self._corpus.source_vectors)
+        return self._compare(self._corpus.document_vectors, self._corpus.source_vectors)
 
     @cached_property
     def match(self) -> Floats:
@@ -55,7 +55,7 @@ class Signals:
     def title_words(self) -> Floats:
         corpus = self._corpus
         return standout(
-            vectors.products(corpus.document_vectors, corpus.across(corpus.sources.titles))
+            self._compare(corpus.document_vectors, corpus.across(corpus.sources.titles))
         )
 
     @cached_property
@@ -63,9 +63,7 @@ class Signals:
         """The share of the source's words that the document has. It tells more in large projects."""
         sources, documents = self._corpus.sources.counts, self._corpus.documents.counts
         wanted = vectors.with_values(sources, self._corpus.weights()[sources.indices])
-        table = standout(
-            vectors.products(vectors.present(documents), vectors.averaging(wanted, 1e-9))
-        )
+        table = standout(self._compare(vectors.present(documents), vectors.averaging(wanted, 1e-9)))
         table *= self._largeness
         return table
 
@@ -167,12 +165,18 @@ class Signals:
     def _largeness(self) -> float:
         return float(np.clip(np.log(len(self._corpus.documents) / 100), -0.5, 2))
 
+    def _compare(self, documents: Sparse, sources: Sparse) -> Floats:
+        """Where the sides overlap, an artifact's match with itself would drown all others."""
+        table = vectors.products(documents, sources)
+        table[self._corpus.on_both_sides] = 0
+        return table
+
     def _match_with(self, rarity_damping: float) -> Floats:
         corpus = self._corpus
         sides = (
             corpus.across(s.counts, rarity_damping) for s in (corpus.documents, corpus.sources)
         )
-        return standout(vectors.products(*sides))
+        return standout(self._compare(*sides))
 
 
 def no_links(corpus: Corpus) -> Sparse:

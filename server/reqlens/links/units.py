@@ -11,11 +11,11 @@ from reqlens.links.corpus import Corpus
 from reqlens.links.prior import Prior, intercept
 from reqlens.vectors import Floats, Integers, Sparse
 
-# The public sets link whole files, so these are set by judgement.
-_FILE = 0.6
+# The public sets link whole files, so these are set by hand; the manual says against what.
+_FILE = 0.75
 _BEST_IN_FILE = 2.0
-_BEST_FOR_SOURCE = 2.5
-_BEST_FOR_UNIT = 2.5
+_BEST_FOR_SOURCE = 1.5
+_BEST_FOR_UNIT = 2.0
 _CONVINCING_COSINE = 0.3
 """However it compares with the others, a unit that shares a word or two is not likely."""
 _LINKS_PER_UNIT = 1.1

@@ -96,7 +96,9 @@ def register(server: Server, announcer: Announcer) -> None:
         )
         lines = range(params.range.start.line, params.range.end.line + 1)
         link_from = view.snapshot.catalog.get(server.link_from)
-        found = actions.actions(view, buffer, lines, faults, server.settings.max_links, link_from)
+        is_asked = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
+        count = server.settings.max_links
+        found = actions.actions(view, buffer, lines, faults, count, link_from, is_asked=is_asked)
         return [converting.code_action(server, document.session, action) for action in found]
 
     @server.feature(types.TEXT_DOCUMENT_DEFINITION)

@@ -9,6 +9,7 @@ from importlib.resources import files
 from string import Template
 
 import reqlens
+from reqlens.features import prose
 from reqlens.features.listing import Json, provenance
 from reqlens.model import Artifact
 from reqlens.report.data import Report, place, role_of
@@ -73,5 +74,5 @@ def _artifact(artifact: Artifact) -> Json:
         "kind": artifact.kind,
         "title": "" if artifact.title == artifact.name else artifact.title,
         "location": artifact.location,
-        "text": artifact.text[:_LONGEST_TEXT] + "\n…" * (len(artifact.text) > _LONGEST_TEXT),
+        "text": prose.excerpt(artifact, _LONGEST_TEXT),
     }

@@ -109,13 +109,14 @@ def _finish(reading: Reading, assignment: Assignment, language: str) -> SourceFi
         for tag in (tag for artifact in reading.artifacts for tag in artifact.tags):
             tag.span = line_span(tag.span.line)
     sample = " ".join(f"{a.title} {a.text[:600]}" for a in reading.artifacts[:5] if is_prose)
-    for artifact in reading.artifacts:
+    for number, artifact in enumerate(reading.artifacts):
         artifact.path = reading.path
         if artifact.shape is Shape.ITEM:
             artifact.id = f"{artifact.scope}/{artifact.name}" if artifact.scope else artifact.name
             artifact.fingerprint = prose_fingerprint(f"{artifact.title}\n{artifact.text}")
             counts = Counter(reading.analyzer.terms(f"{artifact.title}\n{artifact.text}"))
-            artifact.terms, artifact.title_terms = reading.analyzer.bags(counts, artifact.title)
+            bags = reading.analyzer.bags(counts, artifact.title, reading.chapters.get(number, ""))
+            artifact.terms, artifact.title_terms = bags
             artifact.title = artifact.title or opening_words(artifact.text)
     return SourceFile(
         path=reading.path,

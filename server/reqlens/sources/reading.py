@@ -49,6 +49,8 @@ class Reading:
     problems: list[Problem] = field(default_factory=list)
     link_fields: list[Field] = field(default_factory=list)
     comments: list[tuple[int, int, int, int]] = field(default_factory=list)
+    chapters: dict[int, str] = field(default_factory=dict)
+    """By an item's number, the heading that it stands under."""
     skipped: str = ""
     defines: bytes = b""
     uses: bytes = b""
@@ -70,8 +72,8 @@ class Reading:
 
     @cached_property
     def typed_lines(self) -> list[str]:
-        """The lines to look for syntax in. Leaving out huge ones bounds every pattern's time."""
-        return [line if len(line) <= limits.LINE_CHARACTERS else "…" for line in self.lines]
+        """The lines to look for syntax in. Cutting huge ones short bounds every pattern's time."""
+        return [line[: limits.LINE_CHARACTERS] for line in self.lines]
 
     @property
     def whole_file(self) -> bool:

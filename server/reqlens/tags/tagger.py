@@ -98,9 +98,10 @@ class Tagger:
         terms = np.array(list(counts), np.int32)
         holders = np.searchsorted(self._sampled_terms, terms, "right")
         holders -= np.searchsorted(self._sampled_terms, terms)
-        # A word that no other item has would group nothing, so it counts as if one did.
+        # A word that no other item has would group nothing, so it counts as a common one.
         weights = {
-            term: math.sqrt(counts[term]) * math.log((self._sample_size + 3) / max(held, 2))
+            term: math.sqrt(counts[term])
+            * math.log((self._sample_size + 8) / (held if held > 1 else 6))
             for term, held in zip(counts, holders.tolist(), strict=True)
         }
         taken = self.history.numbers.keys() | {spelling.key(tag.name) for tag in item.tags}

@@ -83,7 +83,7 @@ class _Code:
                     name=unit.name,
                     kind=Kind.TEST if unit.is_test and kind is Kind.CODE else kind,
                     title=unit.name,
-                    text=self._text(unit.start, unit.end),
+                    text=self._dedented(unit, first_line),
                     span=Span(line, column, column + len(self._text(*unit.name_at))),
                     first_line=first_line,
                     last_line=self._position(unit.end)[0],
@@ -163,6 +163,11 @@ class _Code:
     def _owner(self, offset: int) -> int:
         unit = self._unit_at(offset)
         return self._numbers[id(unit)] if unit else 0
+
+    def _dedented(self, unit: Unit, first_line: int) -> str:
+        indent = self._text(self._line_starts[first_line], unit.start)
+        text = self._text(unit.start, unit.end)
+        return text.replace(f"\n{indent}", "\n") if indent.isspace() else text
 
     def _name_of(self, unit: Unit) -> bytes:
         return self._source[slice(*unit.name_at)]

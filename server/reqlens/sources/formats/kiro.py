@@ -67,7 +67,7 @@ def _read_requirement(document: Document, heading: outline.Heading, feature: str
     for number, criterion in criteria:
         section = Section(
             name=f"{story.name}.{criterion[1]}",
-            lead=criterion[2],
+            lead=document.reading.lines[number][criterion.start(2) :],
             span=Span(number, 0, criterion.end(1)),
             first_line=number,
             body=number + 1,

@@ -64,7 +64,7 @@ def _in_bullets(document: Document) -> Iterator[Section]:
             yield Section(
                 name=found["id"],
                 title=found["title"] or "",
-                lead=found["text"],
+                lead=document.reading.lines[number][found.start("text") :],
                 span=Span(number, *found.span("id")),
                 first_line=number,
                 body=number + 1,

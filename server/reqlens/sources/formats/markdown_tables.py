@@ -20,7 +20,7 @@ def read(document: Document, taken: set[str], scope: str) -> None:
     """Adds the rows whose ids are not among the `taken` ones."""
     reading = document.reading
     stated = reading.group.columns if reading.group else Columns()
-    for first, rows in _tables(document.lines):
+    for first, rows in _tables(document.lines, reading.lines):
         layout = columns.guess([cell.text for cell in rows[0]], stated)
         if not layout or _is_matrix(document, first):
             continue
@@ -46,13 +46,13 @@ def _is_matrix(document: Document, line: int) -> bool:
     return any(map(_MATRIX.search, [places.file_name(document.reading.path), *above]))
 
 
-def _tables(lines: list[str]) -> Iterator[tuple[int, list[list[Cell]]]]:
+def _tables(lines: list[str], in_full: list[str]) -> Iterator[tuple[int, list[list[Cell]]]]:
     for number, line in enumerate(lines[1:], 1):
         if "|" in line and "|" in lines[number - 1] and _RULE.match(line):
             end = number + 1
             while end < len(lines) and "|" in lines[end] and not _RULE.match(lines[end]):
                 end += 1
-            yield number - 1, [_cells(lines[n], n) for n in (number - 1, *range(number + 1, end))]
+            yield number - 1, [_cells(in_full[n], n) for n in (number - 1, *range(number + 1, end))]
 
 
 def _cells(line: str, number: int) -> list[Cell]:

@@ -20,6 +20,8 @@ class Heading:
     column: int
     end: int = 0
     """The line after its section."""
+    parent: str = ""
+    """The text of the heading that it stands under."""
 
 
 def front_matter_end(lines: list[str]) -> int:
@@ -100,6 +102,7 @@ def headings(lines: list[str]) -> list[Heading]:
         heading.end = len(lines)
         while unclosed and unclosed[-1].level >= heading.level:
             unclosed.pop().end = heading.line
+        heading.parent = unclosed[-1].text if unclosed else ""
         unclosed.append(heading)
     return found
 

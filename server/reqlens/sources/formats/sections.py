@@ -1,6 +1,7 @@
 """Items that are a stretch of a Markdown document, with fields typed as `Label: value` lines."""
 
 import re
+from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -22,6 +23,12 @@ class Document:
     @cached_property
     def headings(self) -> list[outline.Heading]:
         return outline.headings(self.lines)
+
+    def chapter_at(self, line: int) -> str:
+        """The heading above an item that starts on a line."""
+        index = bisect_right(self.headings, line, key=lambda heading: heading.line)
+        nearest = self.headings[index - 1] if index else None
+        return (nearest.parent if nearest.line == line else nearest.text) if nearest else ""
 
 
 @dataclass(kw_only=True)
@@ -62,6 +69,7 @@ def add(document: Document, section: Section) -> int:
         revision=section.revision,
     )
     owner = reading.add(artifact)
+    reading.chapters[owner] = document.chapter_at(section.first_line)
     text = [section.lead]
     number = section.body
     while number < section.end:

@@ -33,8 +33,14 @@ class _Node:
 
 def read(reading: Reading) -> None:
     reading.format = "StrictDoc"
+    chapters = [""]
     for node in _nodes(reading):
-        if node.tag not in _NOT_ITEMS and not node.tag.startswith("/"):
+        if node.tag in ("DOCUMENT", "SECTION"):
+            chapters.append(node.text("TITLE"))
+        elif node.tag == "/SECTION" and chapters[1:]:
+            chapters.pop()
+        elif node.tag not in _NOT_ITEMS and not node.tag.startswith("/"):
+            reading.chapters[len(reading.artifacts)] = chapters[-1]
             _add(reading, node)
 
 

@@ -1,0 +1,215 @@
+"""Times every command and editor request on workspaces of three sizes. Linux only.
+
+    python benchmarks/speed.py [REAL_REPOSITORY]
+
+Each column is one workspace. The real one is cloned first, and needs requirements and code.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+from statistics import quantiles
+
+import workspaces
+from reqlens.features.advisors import Advisors
+from reqlens.workspace import Workspace
+from tables import print_table
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from editor import Editor
+from project import Project
+
+SIZES = {"Small": (15, 400, 200), "Usual": (140, 4000, 2000), "Ten times": (1400, 40_000, 20_000)}
+DECISIONS = 10_000
+ROUNDS = 20
+DRAFT = "issues/draft.md"
+
+
+class Timer:
+    def __init__(self) -> None:
+        self.seconds: dict[str, list[float]] = defaultdict(list)
+        self.other: dict[str, str] = {}
+
+    def __call__(self, step: str, job: Callable, *arguments: object, **options: object) -> object:
+        started = time.perf_counter()
+        result = job(*arguments, **options)
+        self.seconds[step].append(time.perf_counter() - started)
+        return result
+
+    def shown(self, step: str) -> str:
+        times = self.seconds.get(step, [])
+        seconds = quantiles(times, n=20, method="inclusive")[-1] if times[1:] else sum(times)
+        return self.other.get(step) or (f"{1000 * seconds:,.0f}" if times else "")
+
+
+def command_line(timer: Timer, project: Project) -> None:
+    timer("`list`, cold", project.run, "list")
+    first = project.json("links")[-1]
+    ends = first["source"]["id"], first["target"]["id"]
+    for command in (
+        ["list"], ["check"], ["links"], ["accept", *ends], ["undo"], ["reject", *ends], ["review"],
+        ["report", "-o", "../r.html"], ["report", "-o", "../r.xlsx"], ["impact"], ["init", "--print"],
+        ["eval", "links", "--budget", "0,10"], ["tags"], ["eval", "tags", "--learner", "learned", "--mode", "frozen"],
+    ):  # fmt: skip
+        if "tags" not in command or (project.root / "issues").exists():
+            name = " ".join(
+                word for word in command[:3] if re.fullmatch(r"[a-z]+|\.\./r\.\w+", word)
+            )
+            seconds, _ = workspaces.timed("reqlens", *command, folder=project.root)
+            timer.seconds[f"`{name.replace('../r.', 'to ')}`"].append(seconds)
+
+
+def starting(timer: Timer, project: Project, step: str) -> Editor:
+    started = time.perf_counter()
+    editor = Editor(project)
+    editor.command("next")
+    timer.seconds[step].append(time.perf_counter() - started)
+    return editor
+
+
+def while_indexing(timer: Timer, project: Project) -> None:
+    editor = Editor(project)
+    for _ in range(ROUNDS):
+        timer("a request while indexing", editor.request, "workspace/symbol", query="zzz")
+        time.sleep(0.05)
+    editor.kill()
+
+
+def editing(timer: Timer, editor: Editor, suffix: str = "") -> None:
+    (link,) = editor.command("next")
+    for turn in range(ROUNDS):
+        source, path, at = (
+            link["source"],
+            link["target"]["path"],
+            {"line": link["target"]["line"] - 1, "character": 4},
+        )
+        editor.open(path)
+        timer(f"lenses{suffix}", editor.lenses, path)
+        timer(f"hover{suffix}", editor.hover, path, at)
+        if not suffix:
+            editor.open(source["path"])
+            there = {"line": source["line"] - 1, "character": 4}
+            timer("lenses of a document", editor.lenses, source["path"])
+            timer("code actions", editor.actions, path, editor.texts[path].split("\n")[at["line"]])
+            timer("definition", editor.ask, "definition", source["path"], there)
+            timer(
+                "references",
+                editor.ask,
+                "references",
+                source["path"],
+                there,
+                context={"includeDeclaration": True},
+            )
+            timer("symbols", editor.request, "workspace/symbol", query=source["id"][:6])
+            timer(
+                "tag completion",
+                editor.completions,
+                DRAFT,
+                editor.open(DRAFT, f"---\ntags: [‸]\n---\n{source['title']}"),
+            )
+            timer("side bar", editor.command, "overview")
+        started = time.perf_counter()
+        editor.command(
+            "reject" if turn % 3 else "accept", source=source["id"], target=link["target"]["id"]
+        )
+        timer.seconds[f"a click{suffix}"].append(time.perf_counter() - started)
+        (link,) = editor.command("next")
+        timer.seconds[f"an answer to the next question{suffix}"].append(
+            time.perf_counter() - started
+        )
+        if turn % 4 == 0:
+            editor.texts[path] += f"\nextra_{turn}\n"
+            editor.save(path)
+            timer(f"a save to up to date{suffix}", editor.command, "status")
+
+
+def switching(timer: Timer, editor: Editor, project: Project) -> None:
+    paths = [file.path for file in Workspace(project.root).snapshot.catalog.code.files[:1000]]
+    project.commit().git("checkout", "-qb", "other")
+    project.write(
+        {path: (project.root / path).read_bytes() + b"\nother\n" for path in paths}
+    ).commit()
+    editor.changed_on_disk(*paths)
+    editor.command("status")
+    project.git("checkout", "-q", "-")
+    editor.changed_on_disk(*paths)
+    timer("switching up to 1,000 files", editor.command, "status")
+
+
+def decide_many(project: Project) -> None:
+    workspace = Workspace(project.root)
+    likely = Advisors().with_links(workspace.snapshot).suggestions.strongest(DECISIONS)
+    for start in range(0, len(likely), 500):
+        workspace.decide(
+            (x.source, x.target, n % 3 == 0) for n, x in enumerate(likely[start : start + 500])
+        )
+
+
+def resources(timer: Timer, editor: Editor) -> None:
+    def read(name: str) -> str:
+        return Path(f"/proc/{editor.process.pid}/{name}").read_text()
+
+    def ticks() -> int:
+        return sum(map(int, read("stat").split()[13:15]))
+
+    time.sleep(2)
+    before = ticks()
+    time.sleep(3)
+    timer.other["CPU in 3 idle seconds"] = (
+        f"{1000 * (ticks() - before) / os.sysconf('SC_CLK_TCK'):.0f}"
+    )
+    timer.other["peak memory (MB)"] = (
+        f"{int(re.findall(r'VmHWM:[^0-9]+([0-9]+)', read('status'))[0]) / 1024:.0f}"
+    )
+
+
+def measure(project: Project) -> Timer:
+    timer, cache = Timer(), project.root.parent / "cache"
+    os.environ["XDG_CACHE_HOME"] = str(cache)
+    while_indexing(timer, project)
+    shutil.rmtree(cache, ignore_errors=True)
+    command_line(timer, project)
+    shutil.rmtree(cache)
+    starting(timer, project, "cold start to the first question").request("shutdown")
+    editor = starting(timer, project, "warm start")
+    editing(timer, editor)
+    resources(timer, editor)
+    switching(timer, editor, project)
+    editor.kill()
+    decide_many(project)
+    editor = starting(timer, project, "warm start, many decisions")
+    editing(timer, editor, ", many decisions")
+    editor.kill()
+    timer.seconds["`check`, many decisions"].append(
+        workspaces.timed("reqlens", "check", folder=project.root)[0]
+    )
+    return timer
+
+
+def main(real: str = "") -> None:
+    timers = {}
+    for name in (*SIZES, *[Path(real).name] * bool(real)):
+        with tempfile.TemporaryDirectory() as folder:
+            project = Project(Path(folder) / "workspace")
+            if name in SIZES:
+                workspaces.generate(project.root, *SIZES[name])
+                project.commit()
+            else:
+                subprocess.run(["git", "clone", "-q", real, project.root], check=True)
+            timers[name] = measure(project)
+    steps = [*timers["Usual"].seconds, *timers["Usual"].other]
+    print_table(
+        ["Milliseconds", *timers],
+        ([step, *(t.shown(step) for t in timers.values())] for step in steps),
+    )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

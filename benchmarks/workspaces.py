@@ -1,0 +1,75 @@
+"""Makes workspaces of any size out of invented words, and times commands in them."""
+
+import itertools
+import os
+import random
+import subprocess
+import time
+from pathlib import Path
+
+FUNCTIONS_PER_FILE = 12
+_LONG_AGO = (1e9, 1e9)  # files written just now would not be cached
+
+
+class Words:
+    """A few are common and most are rare, as in real text. Each topic has some of its own."""
+
+    def __init__(self, seed: int = 0) -> None:
+        self.chance = random.Random(seed)
+        syllables = ["".join(pair) for pair in itertools.product("bdfgklmnprtvz", "aiou")]
+        self._words = ["".join(self.chance.choices(syllables, k=3)) + "k" for _ in range(8000)]
+        self._weights = list(
+            itertools.accumulate(1 / (rank + 8) for rank in range(len(self._words)))
+        )
+
+    def about(self, topic: int, count: int) -> list[str]:
+        own = random.Random(topic).sample(self._words, 6)
+        common = self.chance.choices(self._words, cum_weights=self._weights, k=count)
+        return [self.chance.choice(own) if self.chance.random() < 0.3 else word for word in common]
+
+
+def write(root: Path, path: str, text: str) -> None:
+    (root / path).parent.mkdir(parents=True, exist_ok=True)
+    (root / path).write_text(text, encoding="utf-8")
+    os.utime(root / path, _LONG_AGO)
+
+
+def generate(root: Path, requirements: int, functions: int, work_items: int) -> None:
+    words = Words()
+    for chapter in range(0, requirements, 50):
+        numbers = range(chapter, min(chapter + 50, requirements))
+        text = (
+            f"## REQ-{n}: {' '.join(words.about(n, 3))}\n{' '.join(words.about(n, 22))}.\n\n"
+            for n in numbers
+        )
+        write(root, f"docs/requirements/chapter-{chapter}.md", "".join(text))
+    for file in range(functions // FUNCTIONS_PER_FILE):
+        parts = []
+        for number in range(FUNCTIONS_PER_FILE):
+            topic = (file * 7 + number // 3) % requirements
+            name, *used = words.about(topic, 25)
+            body = "".join(
+                f"    {a} = {b}.{c}_{d}()\n" for a, b, c, d in zip(*[iter(used)] * 4, strict=True)
+            )
+            marker = f"# Implements REQ-{topic}\n" * (words.chance.random() < 0.01)
+            parts.append(f"{marker}def {name}_{file}_{number}():\n{body}\n\n")
+        write(
+            root,
+            f"{'tests' if file % 5 == 4 else 'src'}/part_{file // 40}/unit_{file}.py",
+            "".join(parts),
+        )
+    for number in range(work_items):
+        topic = int(words.chance.paretovariate(0.5)) % 300
+        text = f"# {' '.join(words.about(topic, 6))}\n{' '.join(words.about(topic, 80))}\n"
+        write(root, f"issues/WI-{number}.md", f"---\ntags: [area-{topic}]\n---\n{text}")
+
+
+def timed(*command: object, folder: Path) -> tuple[float, float]:
+    """A command's seconds on the clock, and its peak memory in megabytes."""
+    started = time.perf_counter()
+    quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+    process = subprocess.Popen(list(map(str, command)), cwd=folder, **quiet)
+    _, status, usage = os.wait4(process.pid, 0)
+    if os.waitstatus_to_exitcode(status) not in (0, 1):
+        raise RuntimeError(f"{command} failed in {folder}")
+    return time.perf_counter() - started, usage.ru_maxrss / 1024

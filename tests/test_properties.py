@@ -1,0 +1,129 @@
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from project import CODE, FIXTURES, KETTLE, SPEC, Project
+from reqlens.config import Config
+from reqlens.features import listing
+from reqlens.features.advisors import Advisors
+from reqlens.sources import readers
+from reqlens.sources.discovery import Discovery
+from reqlens.text.decoding import decode, unify_line_ends
+from reqlens.text.fingerprints import prose_fingerprint
+from reqlens.trace.faults import faults
+from reqlens.workspace import Workspace
+
+VERSIONS = {
+    SPEC: [
+        KETTLE[SPEC],
+        KETTLE[SPEC].replace("shall light", "shall never light"),
+        "## REQ-1: Lamp\nA lamp.",
+    ],
+    CODE: [
+        KETTLE[CODE],
+        f"# REQ-2\n{KETTLE[CODE]}",
+        KETTLE[CODE].replace("remind(", "tell("),
+        "def (",
+    ],
+    "docs/more.md": ["## REQ-2: Twice\nWater.", "## SYS-1: Water\nLow water.\nChildren: REQ-3"],
+    "lib/kettle.py": [KETTLE[CODE], "# REQ-9"],
+    "tests/test_lamp.py": ["def test_lamp_blinks(water): pass"],
+    "issues/1.md": ["---\ntags: [lamp]\nfiles: [lib/kettle.py]\n---\n# Dim lamp", "---\ntags: [\n"],
+    "uc/UC1.txt": [
+        "Attori: Cuoco\nIl cuoco che è nella cucina accende la lampada con il pulsante."
+    ],
+    ".gitignore": ["lib/", "docs/more.md"],
+    "reqlens.toml": ['language = "german"', 'external = ["REQ-9"]'],
+}
+EDITS = [(path, text) for path, texts in VERSIONS.items() for text in (*texts, None)]
+STEPS = st.one_of(st.sampled_from(EDITS), st.tuples(st.integers(0, 9), st.booleans()))
+
+
+def results(workspace, advisors):
+    snapshot = workspace.snapshot
+    links = [listing.link_json(x) for x in listing.links(advisors.with_links(snapshot), top=2)]
+    return (
+        snapshot.catalog.artifacts,
+        [(f.rule, f.path, f.message) for f in faults(snapshot)],
+        links,
+    )
+
+
+@settings(max_examples=40)
+@given(st.lists(STEPS, min_size=3, max_size=10))
+def test_after_any_edits_the_results_equal_those_of_a_fresh_start(steps):
+    with tempfile.TemporaryDirectory() as folder:
+        project = Project(Path(folder)).write(KETTLE)
+        workspace, advisors = Workspace(project.root), Advisors()
+        for what, how in steps:
+            if isinstance(what, int):
+                asked = advisors.with_links(workspace.snapshot).suggestions.questions(what + 1)
+                workspace.decide((link.source, link.target, how) for link in asked[-1:])
+                continue
+            (project.root / what).unlink(missing_ok=True) if how is None else project.write(
+                {what: how}
+            )
+            workspace.notice([what])
+            advisors.with_links(workspace.snapshot)
+        assert results(workspace, advisors) == results(Workspace(project.root), Advisors())
+
+
+SAMPLES = [found for found, _ in Discovery(FIXTURES / "formats", Config()).walk()]
+SPLINTERS = [
+    "\n",
+    "---",
+    "```",
+    "[",
+    "]",
+    '"',
+    ":",
+    "|",
+    ">>>",
+    "\t",
+    "😀",
+    "\u2028",
+    "\x0c",
+    "&a",
+    "*a",
+    "{",
+    "- ",
+]
+
+
+@pytest.mark.parametrize("sample", sorted(SAMPLES, key=lambda a: a.path), ids=lambda a: a.path)
+@given(
+    st.lists(st.tuples(st.floats(0, 1), st.integers(0, 30), st.sampled_from(SPLINTERS)), max_size=5)
+)
+def test_no_damage_makes_a_reader_crash_or_point_outside_the_file(sample, cuts):
+    text = (FIXTURES / "formats" / sample.path).read_text("utf-8")
+    for place, length, splinter in cuts:
+        at = int(place * len(text))
+        text = text[:at] + splinter + text[at + length :]
+    file = readers.read(sample, text.encode(), "english")
+    assert "reqlens failed" not in file.skipped
+    for found in (*file.artifacts, *file.citations, *file.problems):
+        assert 0 <= found.span.line <= text.count("\n") + 1
+
+
+@given(
+    st.text(min_size=1).filter(lambda text: text[0] != "\ufeff"),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+)
+def test_any_unicode_text_is_decoded_as_it_was_saved(text, encoding):
+    assert decode(text.encode(encoding)) == unify_line_ends(text)
+
+
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from(["shall", "not", "<", "5", "°C."]),
+            st.sampled_from([" ", "\n", "  \n  "]),
+        )
+    )
+)
+def test_wrapping_never_changes_a_fingerprint(pieces):
+    wrapped = "".join(word + gap for word, gap in pieces)
+    assert prose_fingerprint(wrapped) == prose_fingerprint(" ".join(word for word, _ in pieces))

@@ -1,0 +1,111 @@
+import math
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from reqlens.config import TagSettings
+from reqlens.sources import readers
+from reqlens.tags import spelling
+from reqlens.tags.tagger import Tagger
+
+TEXT = "# Alarm tone stutters\nThe alarm repeats its tone.\n"
+
+
+def item(number, tags, text):
+    content = f"---\ntags: [{', '.join(tags)}]\n---\n{text}"
+    assignment = readers.Assignment(f"issues/{number}.md", "markdown")
+    return readers.read(assignment, content, "english").artifacts[0]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("---\ntags: []  # why\n---\n", "---\ntags: [alarms]  # why\n---\n"),
+        ("---\r\ntags: ['x',y ]\r\n---\r\n", "---\r\ntags: ['x',y, alarms ]\r\n---\r\n"),
+        ('---\ntags: ["é"]\n---\n', '---\ntags: ["é", "alarms"]\n---\n'),
+        ("---\r\nlabels:\r\n  - x # why\r\nb: 1\r\n---\r\n", "---\r\nlabels:\r\n  - x # why\r\n  - alarms\r\nb: 1\r\n---\r\n"),
+        ("---\ntags: x, y\n---\n", "---\ntags: x, y, alarms\n---\n"),
+        ("---\ntags:\nb: 1\n---\n", "---\ntags: [alarms]\nb: 1\n---\n"),
+        ("---\ntags: null\n---\n", "---\ntags: [alarms]\n---\n"),
+        ("---\nb: 1\n---\n", "---\nb: 1\ntags: [alarms]\n---\n"),
+        ("", "---\ntags: [alarms]\n---\n"),
+    ],
+)  # fmt: skip
+def test_writing_is_the_smallest_edit(demo, before, after):
+    demo.write({"issues/31.md": before + TEXT}).run(
+        "tags", "issues/31.md", "--write", "--yes", "--top", 1
+    )
+    assert demo.read("issues/31.md") == after + TEXT
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_writing_keeps_the_encoding(demo, encoding):
+    text = f"---\ntags: []\nwho: Zoë\n---\n{TEXT}"
+    demo.write({"issues/31.md": text.encode(encoding)}).run(
+        "tags", "issues/31.md", "--write", "--top", 1, typed="y\n"
+    )
+    assert (demo.root / "issues/31.md").read_bytes() == text.replace("[]", "[alarms]").encode(
+        encoding
+    )
+
+
+def test_nothing_is_written_unless_asked_and_confirmed(demo):
+    demo.commit().run("tags")
+    assert "+tags: [alarms]" in demo.run("tags", "--preview").stdout
+    demo.run("tags", "--write")
+    assert demo.git("status", "--porcelain") == ""
+
+
+def test_the_items_of_a_tag_and_twins(demo):
+    found = {row["id"]: row["tagged"] for row in demo.json("tags", "--tag", "Power")}
+    assert (found["WI-2"], found["WI-29"], "WI-3" in found) == (True, False, False)
+    assert demo.json("tags", "--twins") == [{"docs": 3, "doc": 1}]
+
+
+def test_which_tags_are_twins():
+    assert len(set(map(spelling.key, ["web-ui", "webui", "Web UI", "web_ui"]))) == 1
+    different = [
+        "tests",
+        "testing",
+        "ios",
+        "io",
+        "1.10",
+        "11.0",
+        "1-10",
+        "110",
+        "c",
+        "c++",
+        "windows",
+        "window",
+    ]
+    assert len(set(map(spelling.key, different))) == len(different)
+
+
+def test_tagrec_follows_the_papers_equations():
+    items = [item(1, ["heat"], "heat lid"), item(2, ["ux"], "lid lid tap"), item(3, ["ux"], "tap")]
+    found = Tagger(items, "english", TagSettings(learner="tagrec")).suggest(item(4, [], "lid tap"))
+    lid, tap = 2 / 4 * 1 / 3, 2 / 4 * 2 / 2  # equation 2, since no text has "ux"
+    expected = {"heat": 1 / 2, "ux": 1 - math.prod([1 - lid, 1 - tap])}
+    assert {tag.name: tag.strength for tag in found} == pytest.approx(expected, abs=1e-5)
+
+
+def test_eval_replays_the_history(demo, project):
+    found = {(row["mode"], row["learner"]): row for row in demo.json("eval", "tags", "-k", 2)}
+    assert len(found) == 8
+    assert found["live", "learned"]["recall_at_k"] > found["live", "popularity"]["recall_at_k"]
+    assert "10 tagged items" in project.run("eval", "tags", status=2).stderr
+
+
+WORDS = st.lists(st.sampled_from(["lid", "tap", "heat", "leak", "cable", "the"]), max_size=4)
+
+
+@given(st.lists(st.tuples(st.integers(0, 6), WORDS, WORDS), max_size=10))
+def test_no_edit_leaves_a_stale_influence(edits):
+    items, tagger, asked = {}, None, item(9, [], "lid leak")
+    for number, tags, words in edits:
+        items[number] = item(number, tags, " ".join(words))
+        tagger = Tagger(list(items.values()), "english", TagSettings(), tagger)
+        assert tagger.suggest(asked) == Tagger(
+            list(items.values()), "english", TagSettings()
+        ).suggest(asked)
