@@ -36,7 +36,8 @@ def against_doorstop(root: Path) -> list[tuple[str, float, float]]:
         )
         for n in range(1, ITEMS // 2 + 1):
             links = f"\n- SYS{n:04}: null" if parent else " []"
-            item = f"active: true\nlevel: {n}\nlinks:{links}\ntext: |\n  {' '.join(words.about(n, 25))}\n"
+            text = " ".join(words.about(n, 25))
+            item = f"active: true\nlevel: {n}\nlinks:{links}\ntext: |\n  {text}\n"
             workspaces.write(root, f"{prefix}/{prefix}{n:04}.yml", item)
     subprocess.run(["git", "init", "-q", root], check=True)
     timed("doorstop", folder=root)  # its first run rewrites every item, which later runs need not

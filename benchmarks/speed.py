@@ -55,8 +55,9 @@ def command_line(timer: Timer, project: Project) -> None:
     ends = first["source"]["id"], first["target"]["id"]
     for command in (
         ["list"], ["check"], ["links"], ["accept", *ends], ["undo"], ["reject", *ends], ["review"],
-        ["report", "-o", "../r.html"], ["report", "-o", "../r.xlsx"], ["impact"], ["init", "--print"],
-        ["eval", "links", "--budget", "0,10"], ["tags"], ["eval", "tags", "--learner", "learned", "--mode", "frozen"],
+        ["report", "-o", "../r.html"], ["report", "-o", "../r.xlsx"], ["impact"],
+        ["init", "--print"], ["eval", "links", "--budget", "0,10"], ["tags"],
+        ["eval", "tags", "--learner", "learned", "--mode", "frozen"],
     ):  # fmt: skip
         if "tags" not in command or (project.root / "issues").exists():
             name = " ".join(

@@ -26,7 +26,7 @@ SHOWN = 5
 def recall_and_precision(
     fit: Fit, known: Sequence[Artifact], asked: Sequence[Artifact], kept: int = 0
 ) -> str:
-    """The paper's equations 4 to 7, with real tags as the judge. Items keep `kept` of their tags."""
+    """The paper's equations 4 to 7, judged by real tags. Items keep `kept` of theirs."""
     history = History(known, "english")
     rankings = fit(history)([replace(item, tags=item.tags[:kept]) for item in asked])
     offered = [{history.names[tag].casefold() for tag in ranking[:SHOWN]} for ranking in rankings]

@@ -142,14 +142,16 @@ def links(
         (
             (
                 row["learner"], row["answers"], *(f"{row[key]:.1f}" for key in _MEASURES),
-                "" if row["p"] is None else f"{row['p']:.3f}", "█" * round(_CURVE_WIDTH * row["f1"] / 100),
+                "" if row["p"] is None else f"{row['p']:.3f}",
+                "█" * round(_CURVE_WIDTH * row["f1"] / 100),
             )
             for row in rows
             if row["learner"] != "tfidf" or row["answers"] == budgets[0]
         ),
     )  # fmt: skip
     console.note(
-        "tfidf takes no answers, and is told its best threshold. p compares F1 with the first learner's."
+        "tfidf takes no answers, and is told its best threshold. "
+        "p compares F1 with the first learner's."
     )
 
 

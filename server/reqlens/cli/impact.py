@@ -57,15 +57,18 @@ def impact(rev: str, form: str) -> None:
                 f"\n### {title} ({len(rows)})\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}"
             )
             for row in rows:
-                console.say(
-                    f"| {' | '.join(prose.markdown(' '.join(cell.split())).replace('@', '&#64;') for cell in row)} |"
-                )
+                console.say(f"| {' | '.join(map(_markdown_cell, row))} |")
     else:
         for title, header, rows in _sections(found):
             console.say(f"{title} ({len(rows)})")
             console.print_table(header, rows)
             console.say()
     console.warn_of_gaps(workspace)
+
+
+def _markdown_cell(text: str) -> str:
+    """In a pull request, an at sign would notify somebody."""
+    return prose.markdown(" ".join(text.split())).replace("@", "&#64;")
 
 
 def _sections(found: "Impact") -> list[Section]:

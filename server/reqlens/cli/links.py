@@ -198,5 +198,6 @@ def import_matrix(file: Path) -> None:
     action = workspace.decide(new)
     count = len(action.decisions) if action else 0
     console.say(
-        f"Imported {prose.counted(count, 'decision')}; {len(answers) - count:,} were on record already."
+        f"Imported {prose.counted(count, 'decision')}; "
+        f"{len(answers) - count:,} were on record already."
     )

@@ -81,8 +81,8 @@ def _chosen(workspace: "Workspace", paths: Sequence[str]) -> list[Artifact]:
         found += work or below or [console.artifact_named(workspace, typed)]
     if not found:
         raise ReqlensError(
-            f"No work items were found in {workspace.root}. They are Markdown files in a folder such "
-            "as issues/ or tasks/, or an export of a tracker. `reqlens list --why FILE` says more."
+            f"No work items were found in {workspace.root}. They are Markdown files in a folder "
+            "such as issues/ or tasks/, or a tracker's export. `reqlens list --why FILE` says more."
         )
     return list({item.id: item for item in found}.values())
 
@@ -113,25 +113,18 @@ def _list_suggestions(
         ranked = [tagger.suggest(item, dismissed.get(item.id, ()))[:top] for item in items]
     else:
         ranked = _ranked(workspace, tagger, items, top)
-    rows = [
-        (
-            item,
-            [t for t in found if (t.strength or 0) >= least]
-            + (tagger.new_tags(item, top - len(found)) if len(found) < top and not least else []),
-        )
-        for item, found in zip(items, ranked, strict=True)
-    ]
+    rows = []
+    for item, found in zip(items, ranked, strict=True):
+        new = tagger.new_tags(item, top - len(found)) if len(found) < top and not least else []
+        rows.append((item, [tag for tag in found if (tag.strength or 0) >= least] + new))
 
     def strength(tag: "TagSuggestion") -> str:
         return "new" if tag.is_new else prose.percent(tag.strength)
 
     if as_json:
-        console.print_json([
-            artifact_json(item) | {"suggestions": [
-                {"tag": t.name, "strength": t.strength and round(t.strength, 4), "words": t.words, "new": t.is_new} for t in found
-            ]}
-            for item, found in rows
-        ])  # fmt: skip
+        console.print_json(
+            [artifact_json(item) | {"suggestions": list(map(_json, found))} for item, found in rows]
+        )
     elif len(rows) == 1:
         console.say(rows[0][0].caption)
         console.print_table(
@@ -152,6 +145,11 @@ def _list_suggestions(
                 if found
             ),
         )
+
+
+def _json(tag: "TagSuggestion") -> dict[str, object]:
+    strength = tag.strength and round(tag.strength, 4)
+    return {"tag": tag.name, "strength": strength, "words": tag.words, "new": tag.is_new}
 
 
 def _list_members(

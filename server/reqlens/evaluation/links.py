@@ -59,7 +59,10 @@ class Trial:
         by_unit: bool = False,
         kept_share: float = 0,
     ) -> None:
-        """Unless `by_unit`, a function stands for its file. `kept_share` of targets keep their links."""
+        """Unless `by_unit`, a function stands for its file.
+
+        `kept_share` of the linked targets keep their links, as if they had markers.
+        """
         self._contents, self._by_unit = contents, by_unit
         wanted = {pair_of(self._whole(a).id, self._whole(b).id) for a, b in links}
         self._corpora: list[Corpus] = []

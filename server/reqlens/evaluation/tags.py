@@ -22,7 +22,7 @@ _LEAST_ITEMS = 10
 _RANKED = 50
 _BATCH = 256
 _REFITS = {"learned": 400, "popularity": 400, "tagrec": 40, "svm": 5}
-"""In live mode each learns at most this often, evenly spaced. The slow ones must make do with less."""
+"""How often each learns at most in live mode. The slow ones must make do with less."""
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,8 @@ _RANKED = 20
 _TYPED = re.compile(r"(?<![\w.~/-])\w[\w.~/-]*$|$")
 _MARKER_OPENING = re.compile(
     r"(?:@relation[({](?:[\w.~/-]+, *)*|\[\w+ ?-> ?"
-    r"|(?:[@\\](?:implements|satisfies|verifies|covers|req\w*|need-ids:?)|req-id:) +(?:[\w.~/-]+, *)*)$",
+    r"|(?:[@\\](?:implements|satisfies|verifies|covers|req\w*|need-ids:?)|req-id:)"
+    r" +(?:[\w.~/-]+, *)*)$",
     re.IGNORECASE,
 )
 

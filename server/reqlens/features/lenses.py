@@ -1,4 +1,4 @@
-"""The lenses above an artifact. Each also becomes a code action, under a title that stands alone."""
+"""The lenses above an artifact. Each also becomes a code action, under a fuller title."""
 
 from collections import Counter
 from collections.abc import Iterator

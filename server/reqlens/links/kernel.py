@@ -55,7 +55,8 @@ class Shape:
 # From benchmarks/fit_kernel.py, then adjusted by whole simulated reviews (benchmarks/links.py).
 FOR_CODE = Shape(
     Aspects(words=0.28, shared_words=0.55, name=0.05, partners=0.33, matches=0.74, size=0.11),
-    Aspects(words=0.78, shared_words=0.05, name=0.19, partners=0.05, matches=0.1, size=0.18, calls=0.82),
+    Aspects(words=0.78, shared_words=0.05, name=0.19, partners=0.05, matches=0.1, size=0.18,
+            calls=0.82),
     everywhere=0.04, along_source=0.019, along_target=0.018, broad=0.07,
     best_source=0.03, length=0.026, noise=0.018,
 )  # fmt: skip

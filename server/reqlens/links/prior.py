@@ -97,11 +97,9 @@ def _expected_links(corpus: Corpus, known: Sparse) -> float:
     sources, documents = len(corpus.sources), len(corpus.documents)
     if corpus.is_code:
         per_source = 0.21 * float(vectors.row_sums(corpus.sources.counts).mean()) ** 0.75
-        per_source = max(1, per_source * 2.1 / (1 + sources / 200))
+        per_source = max(1, per_source * 2.2 / (1 + sources / 200))
     else:
-        per_source = (
-            min(1.04 * max(sources, documents), 1.87 * (sources * documents) ** 0.5) / sources
-        )
+        per_source = min(max(sources, documents), 1.8 * (sources * documents) ** 0.5) / sources
     per_source = min(per_source, 0.3 * documents + 0.4)
     if marked := len(np.unique(known.indices)):
         trust = min(1, 2 * marked / sources) * marked / (marked + 5)

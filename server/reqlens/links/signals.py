@@ -60,7 +60,7 @@ class Signals:
 
     @cached_property
     def coverage(self) -> Floats:
-        """The share of the source's words that the document has. It tells more in large projects."""
+        """The share of the source's words that the document has. It tells more among many."""
         sources, documents = self._corpus.sources.counts, self._corpus.documents.counts
         wanted = vectors.with_values(sources, self._corpus.weights()[sources.indices])
         table = standout(self._compare(vectors.present(documents), vectors.averaging(wanted, 1e-9)))

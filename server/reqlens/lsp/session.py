@@ -108,7 +108,7 @@ class Session:
         with self._listener.working("Indexing") as progress:
             if self._workspace is None:
                 self._workspace = Workspace(self.root, progress)
-                gc.freeze()  # or each full collection would walk the whole index while the user types
+                gc.freeze()  # or full collections would walk the index while the user types
             elif changed:
                 self._workspace.notice(changed, progress)
         if unsaved:

@@ -112,7 +112,7 @@ class Server(LanguageServer):
     # Documents
 
     def opened(self, uri: str) -> tuple[Document, View, Buffer] | None:
-        """None for a file that is not open, is in no folder, or whose folder is still being read."""
+        """None for a file that is not open, or not in a folder that has been read."""
         file = coordinates.file_of(uri)
         document = self.documents.get(file) if file else None
         if document and (view := document.session.view):

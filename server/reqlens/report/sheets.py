@@ -68,7 +68,8 @@ def _sheets(report: Report) -> dict[str, tuple[Sequence[str], Iterable[Sequence[
         ),
         "Forward": (MATRIX_HEADER, report.matrix_rows()),
         "Backward": (
-            ["artifact", "kind", "location", "role", "traces to", "title", "state", "stale", "evidence"],
+            ["artifact", "kind", "location", "role", "traces to", "title", "state", "stale",
+             "evidence"],
             (
                 [
                     x.target.id, x.target.kind.value, x.target.location, role_of(x), x.source.id,

@@ -21,7 +21,10 @@ _FAMILY = re.compile(r"[^\d~]*?(?=[-_.]?\d|~|__|$)")
 _REVISED = re.compile(r"(.+~.+)~(\d+)")
 _DIGITS = re.compile(r"\d+")
 _SCOPE = re.compile(r"([\w.-]+)/$")
-_STANDARDS = frozenset(["aes", "ansi", "asil", "base", "cve", "cwe", "din", "do", "ecma", "en", "es", "gpl", "html", "http", "iec", "ieee", "ipv", "iso", "md", "mil", "misra", "oauth", "pep", "python", "rfc", "rs", "rsa", "sha", "ssl", "tls", "ucs", "usb", "utf", "v", "win", "x"])  # fmt: skip
+_STANDARDS = frozenset("""
+    aes ansi asil base cve cwe din do ecma en es gpl html http iec ieee ipv iso md mil misra oauth
+    pep python rfc rs rsa sha ssl tls ucs usb utf v win x
+""".split())  # fmt: skip
 _WORDS_BY_KIND = {
     Kind.USE_CASE: "uc usecase us story",
     Kind.TEST: "tc test tst testcase utest itest stest hlt llt",

@@ -122,7 +122,7 @@ class Witness:
         return _Moments(place, own_row, np.minimum(np.nan_to_num(gap, posinf=0), len(days)))
 
     def _record(self, holders: Sparse) -> tuple[Floats, Floats]:
-        """For each tag: how many items hold the rarest word of its name, and how many of them have it.
+        """For each tag: the items that hold the rarest word of its name, and those that have it.
 
         Recent items count more.
         """

@@ -11,6 +11,7 @@ from reqlens.tags.learner import REASONS, Ranking
 from reqlens.vectors import Sparse
 
 _RANKED = 50
+_SATURATED = 0.995
 _NEARLY_ONE = 1 - 1e-6
 
 
@@ -41,7 +42,7 @@ class TagRec:
     def __init__(self, history: History) -> None:
         self._history = history
         found = correlations(history)
-        # Equation 3's product as a sum. The sum also orders memberships that all round to 1.
+        # Equation 3's product as a sum.
         theta = -np.log1p(-np.minimum(found.data.astype(np.float64), _NEARLY_ONE))
         self._by_tag = vectors.with_values(found, theta)
         self._by_term = self._by_tag.T.tocsr()
@@ -51,8 +52,10 @@ class TagRec:
         rankings = []
         for item, sums in zip(items, (words @ self._by_term).toarray(), strict=True):
             sums[self._history.tags_of(item)] = 0
-            best = [tag for tag in vectors.best_of(sums, _RANKED).tolist() if sums[tag] > 0]
-            rankings.append([(tag, float(-np.expm1(-sums[tag]))) for tag in best])
+            # Many memberships round to 1. The paper leaves them unordered; the more used go first.
+            membership = -np.expm1(-sums)
+            best = vectors.best_of(np.minimum(membership, _SATURATED), _RANKED).tolist()
+            rankings.append([(tag, float(membership[tag])) for tag in best if membership[tag]])
         return rankings
 
     def reasons(self, item: Artifact, tags: Sequence[int]) -> list[list[int]]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from reqlens.model import Artifact, Role
+from reqlens.trace.directions import traced_items
 from reqlens.trace.link import Link
 from reqlens.trace.snapshot import Snapshot
 
@@ -32,7 +33,7 @@ def coverage(snapshot: Snapshot) -> list[Covered]:
     implemented, tested = (_statuses(evidence, role) for role in (Role.IMPLEMENTS, Role.VERIFIES))
     return [
         Covered(item, implemented.get(item.id, Status.NO), tested.get(item.id, Status.NO))
-        for item in snapshot.catalog.names.specification
+        for item in traced_items(snapshot.catalog)
     ]
 
 

@@ -75,7 +75,8 @@ def _levels(
     level_of_file: dict[tuple[str, Kind], str] = {}
     for item in items:
         is_prefixed = ids.is_numbered(item.name) or "~" in item.name or "__" in item.name
-        own = f"{item.kind} {ids.family(item.name) if is_prefixed else files[item.path].group}".strip()
+        prefix = ids.family(item.name) if is_prefixed else files[item.path].group
+        own = f"{item.kind} {prefix}".strip()
         levels.setdefault(level_of_file.setdefault((item.path, item.kind), own), []).append(item)
     level_of = {item.id: name for name, members in levels.items() for item in members}
     refined: Counter[str] = Counter()

@@ -34,7 +34,7 @@ class Impact:
 
 
 def differing_files(snapshot: Snapshot, blobs: dict[str, str]) -> dict[str, str]:
-    """The readable files that differ from a commit's `blobs`, with their blobs; none for a new file."""
+    """The files that differ from a commit's `blobs`, with their blobs; none for a new file."""
     root, discovery = snapshot.contents.root, snapshot.contents.discovery
     gone = (p for p in blobs if p not in snapshot.catalog.files and not (root / p).exists())
     paths = [

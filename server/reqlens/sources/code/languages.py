@@ -27,7 +27,8 @@ _C_BASICS = """
 _SCRIPT = """
     (comment) @comment [(string) (template_string)] @string (class_declaration) @class
     [(function_declaration) (generator_function_declaration) (method_definition)] @function
-    (variable_declarator name: (identifier) value: [(arrow_function) (function_expression)]) @function
+    (variable_declarator name: (identifier)
+        value: [(arrow_function) (function_expression)]) @function
     (assignment_expression right: [(arrow_function) (function_expression)]) @function
     (call_expression function: (identifier) @_call arguments: (arguments . (string))
         (#any-of? @_call "it" "test")) @function
@@ -73,7 +74,8 @@ LANGUAGES = (
         query="""
         [(comment) (documentation_comment)] @comment
         [(string_literal) (verbatim_string_literal)] @string
-        [(class_declaration) (interface_declaration) (struct_declaration) (record_declaration)] @class
+        [(class_declaration) (interface_declaration) (struct_declaration)
+         (record_declaration)] @class
         [(method_declaration body: (_)) (constructor_declaration)] @function
         """,
     ),
@@ -84,7 +86,7 @@ LANGUAGES = (
         "TypeScript", ".ts .mts .cts", grammar="tree_sitter_typescript.language_typescript",
         query=_TYPESCRIPT,
     ),
-    Language("TypeScript", ".tsx", grammar="tree_sitter_typescript.language_tsx", query=_TYPESCRIPT),
+    Language("TSX", ".tsx", grammar="tree_sitter_typescript.language_tsx", query=_TYPESCRIPT),
     Language(
         "Go", ".go", grammar="tree_sitter_go.language",
         query="""

@@ -13,12 +13,12 @@ from reqlens.sources.reading import Reading
 _ID = """
     requirementid reqid uid id issuekey key identifier objectidentifier objectid itemid ref
     reference req no number
-""".split()  # noqa: SIM905
+""".split()
 _TITLE = ("title", "summary", "name", "heading", "objectheading", "titel", "titolo")
 _TEXT = """
     description text objecttext statement requirementtext requirementdescription requirement body
     details userstory beschreibung descrizione
-""".split()  # noqa: SIM905
+""".split()
 _CREATED = ("created", "createdat", "createddate")
 _TRACKER_HEADERS = frozenset({"issuekey", "assignee", "reporter", "sprint"})
 _CUSTOM_FIELD = re.compile(r"custom field \((.*)\)", re.IGNORECASE)

@@ -74,7 +74,7 @@ def _kind(reading: Reading, name: str, opening: str) -> Kind | None:
 
 
 def _take_title(lines: list[str]) -> str:
-    """Removes the title from the lines: a labelled name, or a short first line that is no sentence."""
+    """Takes out a labelled name, or a short first line that is no sentence."""
     for index, line in enumerate(lines[:2]):
         if label := _NAME_LABEL.match(line):
             del lines[index]

@@ -41,6 +41,7 @@ def _read_document(reading: Reading, text: str, *, has_lines: bool) -> None:
     for element in root.iterfind(".//{*}SPEC-OBJECT"):
         if artifact := _artifact(reading, element, names, next(lines, 0)):
             owners[element.get("IDENTIFIER")] = reading.add(artifact)
+    reading.skipped = "its objects are all headings, or have no text"
     for relation in root.iterfind(".//{*}SPEC-RELATION"):
         source, target = (
             relation.findtext(f"{{*}}{end}/{{*}}SPEC-OBJECT-REF", "").strip()

@@ -12,9 +12,11 @@ _STORY = re.compile(r"(User Story (\d+))[\s:–—-]*(.*?)(?:\(Priority.*)?$", r
 _TASK = re.compile(r"\s*[-*] \[.\] \**(T\d+[a-z]?)\**:? +((?:\[\w+\] *)*)(.*)")
 _STORY_LABEL = re.compile(r"US\d+")
 _PATH = re.compile(r"(?<![\w./-])[\w.-]+(?:/[\w.-]+)+\.\w+")
-_PLACEHOLDER = re.compile(r"\[(?:specific capability|key interaction|data requirement|behavior|"
-                          r"measurable metric|brief title|user satisfaction metric|business metric)",
-                          re.IGNORECASE)  # fmt: skip
+_PLACEHOLDER = re.compile(
+    r"\[(?:specific capability|key interaction|data requirement|behavior|measurable metric"
+    r"|brief title|user satisfaction metric|business metric)",
+    re.IGNORECASE,
+)
 
 
 def read(document: Document) -> None:
