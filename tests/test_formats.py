@@ -103,9 +103,10 @@ def test_init_writes_a_configuration_that_finds_the_same(formats):
         .replace('.","', '.";"').replace('",U', '";U').replace(",Weight,", ";Weight;").replace(".,,", ".;;"),
         f"Urn requirements, issue C\n\n{CSV}",
         CSV.replace("ID,Title,Description", " id ,TITLE,description"),
+        CSV.replace("Feet", "Feet\0"),
         CSV.replace("\nCSV-2", "\n,,,,\n\nCSV-2"),
     ],
-    ids=["semicolons", "title rows", "letter case", "empty rows"],
+    ids=["semicolons", "title rows", "letter case", "padding", "empty rows"],
 )  # fmt: skip
 def test_a_table_as_people_type_it(project, text):
     clean = content(project.write({"requirements.csv": CSV}))

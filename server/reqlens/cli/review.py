@@ -114,7 +114,9 @@ def _panel(artifact: "Artifact", passage: "Passage", height: int) -> "Panel":
     text = Text.assemble(
         *((piece, "bold yellow" if is_shared else "") for piece, is_shared in passage)
     )
+    if artifact.title != artifact.name and not artifact.text.startswith(artifact.title[:-1]):
+        text = Text.assemble((prose.printable(artifact.title), "bold"), "\n", text)
     lines = text.split("\n")
     shown = Text("\n").join([*lines[:height], *[Text("…")] * (len(lines) > height)])
-    title, place = (Text(prose.printable(words)) for words in (artifact.caption, artifact.location))
+    title, place = (Text(prose.printable(words)) for words in (artifact.label, artifact.location))
     return Panel(shown, title=title, subtitle=place, title_align="left", subtitle_align="left")

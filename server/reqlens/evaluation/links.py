@@ -23,7 +23,7 @@ LEARNERS = ("kernel", "paper", "random", "tfidf")
 """`random` is the paper's baseline TSL: its classifier, taught by randomly chosen pairs."""
 _RANKED = 250
 _CELLS_TO_RANK = 300_000
-_REFITS_OF_A_FOREST = 25
+_REFITS_OF_A_FOREST = 10
 _LENSES_AT_ONCE = 5
 _BANDS = (0.1, 0.3, 0.5, 0.7, 0.9, 1.01)
 

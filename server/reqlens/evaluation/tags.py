@@ -21,7 +21,7 @@ LEARNERS = ("learned", "tagrec", "popularity", "svm")
 _LEAST_ITEMS = 10
 _RANKED = 50
 _BATCH = 256
-_REFITS = {"learned": 400, "popularity": 400, "tagrec": 40, "svm": 5}
+_REFITS = {"learned": 200, "popularity": 200, "tagrec": 20, "svm": 3}
 """How often each learns at most in live mode. The slow ones must make do with less."""
 
 

@@ -12,6 +12,7 @@ from reqlens.links.corpus import Side
 from reqlens.links.retrieval import Pairs, Retrieval
 from reqlens.vectors import Floats, Integers, Sparse
 
+_OUTLYING = 3
 _UNIT_SHARE = 0.4
 """How much of an answer stays with similar functions rather than with their whole files."""
 
@@ -54,17 +55,17 @@ class Shape:
 
 # From benchmarks/fit_kernel.py, then adjusted by whole simulated reviews (benchmarks/links.py).
 FOR_CODE = Shape(
-    Aspects(words=0.28, shared_words=0.55, name=0.05, partners=0.33, matches=0.74, size=0.11),
-    Aspects(words=0.78, shared_words=0.05, name=0.19, partners=0.05, matches=0.1, size=0.18,
-            calls=0.82),
+    Aspects(words=0.322, shared_words=0.632, name=0.058, partners=0.38, matches=0.851, size=0.126),
+    Aspects(words=0.835, shared_words=0.054, name=0.203, partners=0.054, matches=0.107, size=0.193,
+            calls=0.877),
     everywhere=0.04, along_source=0.019, along_target=0.018, broad=0.07,
-    best_source=0.03, length=0.026, noise=0.018,
+    best_source=0.025, length=0.016, noise=0.023,
 )  # fmt: skip
 FOR_PROSE = Shape(
-    Aspects(words=0.05, shared_words=0.3, name=0.04, partners=0.65, matches=2.97, size=1.0),
-    Aspects(words=0.22, shared_words=1.31, name=1.72, partners=0.36, matches=0.32, size=0.37),
+    Aspects(words=0.058, shared_words=0.345, name=0.046, partners=0.748, matches=3.416, size=1.15),
+    Aspects(words=0.235, shared_words=1.402, name=1.84, partners=0.385, matches=0.342, size=0.396),
     everywhere=0.015, along_source=0.014, along_target=0.015, broad=0.036,
-    best_source=0.035, length=0.047, noise=0.015, exclusion=0.4,
+    best_source=0.029, length=0.028, noise=0.019, exclusion=0.35,
 )  # fmt: skip
 
 
@@ -123,6 +124,7 @@ class PairKernel:
         """What a project may value more or less than the prior does."""
         shape, (means, spreads) = self.shape, self._trait_scales
         traits = (self._raw_traits(pairs.document, pairs.source) - means) / spreads
+        traits = np.minimum(traits, _OUTLYING)  # or an outlier would look like the best question
         weights = np.sqrt([shape.everywhere, shape.best_source, shape.length])
         return np.asarray(np.column_stack([np.ones(len(pairs)), traits]) * weights, np.float32)
 

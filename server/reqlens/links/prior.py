@@ -27,8 +27,8 @@ DECLARED = {
 # The public sets have neither folders nor a say on these, so they are set by judgement.
 UNFITTED = {"same_component": 1.0, "meaning": 0.7}
 
-_SHARPER = 1.2
-"""Undoes the shrinkage of the fit, which leaves the probabilities for code too timid."""
+_SHARPER_CODE, _SHARPER_PROSE = 1.248, 1.08
+"""Undo the shrinkage of the fit, which leaves the probabilities too timid."""
 _FAINT_COSINE = 0.04
 """Below this a match is chance, however much it stands out among worse ones."""
 _CELLS_WORTH_A_THREAD = 500_000
@@ -44,8 +44,8 @@ class Prior:
     def __init__(self, corpus: Corpus, known: Sparse, meaning: Floats | None = None) -> None:
         signals = Signals(corpus, known, meaning)
         _prepare(signals, corpus)
-        fitted = {name: _SHARPER * w for name, w in CODE.items()} if corpus.is_code else PROSE
-        weights = fitted | UNFITTED
+        fitted, sharper = (CODE, _SHARPER_CODE) if corpus.is_code else (PROSE, _SHARPER_PROSE)
+        weights = {name: sharper * weight for name, weight in fitted.items()} | UNFITTED
         if known.nnz:
             weights |= DECLARED
         scores = _combined(signals, weights)
@@ -81,7 +81,7 @@ def _combined(signals: Signals, weights: Mapping[str, float]) -> Floats:
 
 def _prepare(signals: Signals, corpus: Corpus) -> None:
     """Computes the costliest signals of a large project on two threads."""
-    branches = (
+    branches: tuple[Callable[[], object], ...] = (
         lambda: (signals.match, signals.namesakes, signals.adjacent_sources, signals.best_source),
         lambda: (signals.coverage, corpus.target_vectors, corpus.documents.texts, signals.callers),
     )

@@ -12,10 +12,12 @@ from reqlens.links.prior import Prior, intercept
 from reqlens.vectors import Floats, Integers, Sparse
 
 # The public sets link whole files, so these are set by hand; the manual says against what.
-_FILE = 0.75
+_FILE = 0.8
+_SUREST_FILE = 2.0
+"""A file that is certainly linked still says little about which of its units is."""
 _BEST_IN_FILE = 2.0
 _BEST_FOR_SOURCE = 1.5
-_BEST_FOR_UNIT = 2.0
+_BEST_FOR_UNIT = 1.5
 _CONVINCING_COSINE = 0.3
 """However it compares with the others, a unit that shares a word or two is not likely."""
 _LINKS_PER_UNIT = 1.1
@@ -78,7 +80,10 @@ class UnitModel:
         return _capped(self._scores(units, documents, sources) + self._intercept, units)
 
     def _scores(self, units: Units, documents: Integers, sources: Integers) -> Floats:
-        of_file = _FILE * self._prior.log_odds(documents, sources)
+        log_odds = self._prior.log_odds(documents, sources)
+        of_file = _FILE * np.where(
+            log_odds > 0, _SUREST_FILE * np.tanh(log_odds / _SUREST_FILE), log_odds
+        )
         if self._known.nnz:
             of_file += _BESIDE_A_MARKER * self._known[documents, sources]
         for_source = np.minimum(units.cosine / self._best_for_source[sources[units.match]], 1)

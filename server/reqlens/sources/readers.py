@@ -87,6 +87,7 @@ def unreadable(assignment: Assignment, cause: str, line: int = 0) -> SourceFile:
     path = assignment.path
     is_meant = (
         assignment.format in ("strictdoc", "doorstop", "reqif", "reqifz", "gherkin", "beads")
+        or (assignment.format in ("markdown", "rst") and not places.in_test_folder(path))
         or (assignment.group is not None and "binary" not in cause)
         or (assignment.format == "code" and "binary" not in cause)
         or (assignment.format != "code" and places.sounds_like_specification(path))

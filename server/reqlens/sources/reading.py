@@ -62,9 +62,9 @@ class Reading:
     @cached_property
     def text(self) -> str:
         text = self.content if isinstance(self.content, str) else decode(self.content)
-        if text.count("\0", 0, 4096) > min(len(text), 4096) // 500:  # pasted logs hold a stray one
+        if text.count("\0", 0, 4096) > 3:  # exports and pasted logs hold a stray one
             raise Unreadable("it is binary, or UTF-16 without a byte-order mark")
-        return text
+        return text.replace("\0", " ")
 
     @cached_property
     def lines(self) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 
-from reqlens.model import Artifact, Kind, Naming, Role, line_span
+from reqlens.model import Artifact, Kind, Naming, Role, Severity, line_span
 from reqlens.sources import ids, places
 from reqlens.sources.formats import front_matter, outline, yaml_entries
 from reqlens.sources.formats.yaml_entries import Entry
@@ -28,7 +28,10 @@ def read(reading: Reading) -> None:
     entries = yaml_entries.read(reading, start, end)
     if not entries.keys() & {"text", "level", "links", "normative", "active"}:
         reading.skipped = "it has none of a Doorstop item's keys"
+        reading.problems.clear()
         return
+    for flaw in reading.problems:  # Doorstop itself refuses the file, and a link may be lost
+        flaw.code, flaw.severity = "unreadable", Severity.ERROR
     for key, meaning in (("active", "retired"), ("normative", "a heading or a note")):
         if key in entries and entries[key].text.lower() in _FALSE:
             reading.skipped = f"`{key}: false` marks it as {meaning}"
