@@ -1,7 +1,9 @@
 """Completes tags in an item's tags field, however half-typed it is."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -82,44 +84,8 @@ def _slot(text: str, line: int, column: int, field: Field) -> _Slot | None:
 
 
 def _offer(view: View, item: Artifact, field: Field, slot: _Slot) -> list[Completion]:
-    if not view.taggers:
-        return []
-    tagger = view.taggers.of(item.kind)
-    others = tuple(
-        tag
-        for tag in item.tags
-        if not (
-            slot.typed and tag.span.holds(slot.span.line, slot.span.start + len(slot.quote) + 1)
-        )
-    )
-    item = replace(item, tags=others)
-    found = [
-        (tag.name, f"{prose.percent(tag.strength)}", ", ".join(tag.words))
-        for tag in tagger.suggest(item, tagging.dismissed_for(view, item))
-    ]
-    taken = {
-        spelling.key(name)
-        for name in (*(tag.name for tag in others), *(name for name, _, _ in found))
-    }
-    history, typed = tagger.history, slot.typed.casefold()
-    rest = (
-        [
-            name
-            for name in history.names
-            if typed in name.casefold() and spelling.key(name) not in taken
-        ]
-        if typed or len(history.names) < 2 * _MATCHES
-        else []
-    )
-    found += [
-        (name, "", f"used {prose.counted(history.spellings.total_uses(name), 'time')}")
-        for name in rest[:_MATCHES]
-    ]
-    found += [(tag.name, "new", "a word of this item") for tag in tagger.new_tags(item, _NEW_TAGS)]
     is_bare = slot.is_inside_string or field.style is ListStyle.COMMAS
-    sign = (
-        "@" if field.style is ListStyle.AT_SIGNS and slot.span.end > slot.span.start else slot.quote
-    )
+    has_sign = field.style is ListStyle.AT_SIGNS and slot.span.end > slot.span.start
     return [
         Completion(
             label=name,
@@ -127,8 +93,34 @@ def _offer(view: View, item: Artifact, field: Field, slot: _Slot) -> list[Comple
             span=slot.span,
             detail=strength,
             note=note,
-            filter_text=sign + name,
+            filter_text=("@" if has_sign else slot.quote) + name,
         )
-        for name, strength, note in found
+        for name, strength, note in _candidates(view, _without_typed(item, slot), slot.typed)
         if not is_bare or tagging.fits_in_a_string(name)
     ]
+
+
+def _without_typed(item: Artifact, slot: _Slot) -> Artifact:
+    """A half-typed tag is not one that the item has."""
+    if not slot.typed:
+        return item
+    inside = slot.span.line, slot.span.start + len(slot.quote) + 1
+    return replace(item, tags=tuple(tag for tag in item.tags if not tag.span.holds(*inside)))
+
+
+def _candidates(view: View, item: Artifact, typed: str) -> Iterator[tuple[str, str, str]]:
+    """Name, strength and note: of the likely tags, the project's other tags, then new ones."""
+    if not view.taggers:
+        return
+    tagger = view.taggers.of(item.kind)
+    history = tagger.history
+    taken = {spelling.key(tag.name) for tag in item.tags}
+    for tag in tagger.suggest(item, tagging.dismissed_for(view, item)):
+        taken.add(spelling.key(tag.name))
+        yield tag.name, prose.percent(tag.strength), ", ".join(tag.words)
+    if typed or len(history.names) < 2 * _MATCHES:
+        matches = (name for name in history.names if typed.casefold() in name.casefold())
+        for name in islice((x for x in matches if spelling.key(x) not in taken), _MATCHES):
+            yield name, "", f"used {prose.counted(history.spellings.total_uses(name), 'time')}"
+    for new in tagger.new_tags(item, _NEW_TAGS):
+        yield new.name, "new", "a word of this item"
