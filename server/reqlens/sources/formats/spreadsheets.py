@@ -66,7 +66,7 @@ def workbook_sheets(data: bytes) -> Iterator[Rows]:
     for part in archives.members(data, ".xml"):
         _check_size(part)
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)  # type: ignore[call-arg]
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for name in book.sheet_names:
             rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
             yield [(number, [_as_typed(cell) for cell in row]) for number, row in enumerate(rows)]
