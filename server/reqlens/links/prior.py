@@ -101,6 +101,8 @@ def _expected_links(corpus: Corpus, known: Sparse) -> float:
     else:
         per_source = min(max(sources, documents), 1.8 * (sources * documents) ** 0.5) / sources
     per_source = min(per_source, 0.3 * documents + 0.4)
+    both = len(corpus.on_both_sides[0])  # these pair once with each other, and not with themselves
+    per_source *= 1 - both * (both + 1) / 2 / (sources * documents)
     if marked := len(np.unique(known.indices)):
         trust = min(1, 2 * marked / sources) * marked / (marked + 5)
         per_source += trust * (1.1 * known.nnz / marked - per_source)
