@@ -64,6 +64,8 @@ def main(folder: Path) -> None:
     rows = []
     for mode in ("frozen", "live"):
         for learner in LEARNERS:
+            if (mode, learner) == ("live", "svm"):
+                continue  # a fit takes minutes, so it cannot keep up
             scores = [
                 score(items[name], "english", learner, mode, SHOWN, rankers[name]) for name in items
             ]

@@ -150,8 +150,26 @@ def test_a_project_too_large_for_all_pairs_with_many_answers(project):
 
 def test_items_of_one_group_can_be_traced_to_each_other(kettle):
     kettle.write({"reqlens.toml": '[[trace]]\nsource = "requirement"\ntarget = "requirement"'})
-    pairs = [{x["source"]["id"], x["target"]["id"]} for x in kettle.json("links", "--top", 5)]
-    assert (pairs[0], len(pairs)) == ({"REQ-1", "REQ-3"}, 3)
+    best, *others = kettle.json("links", "--top", 5)
+    assert {best["source"]["id"], best["target"]["id"]} == {"REQ-1", "REQ-3"}
+    assert [link["probability"] < 0.5 for link in others] == [True, True]
+
+
+def test_a_group_of_one_item_has_nothing_to_trace_to(project):
+    project.write({"docs/srs.md": "## REQ-1: Alone\nThe kettle shall boil water.\n"})
+    project.write({"reqlens.toml": '[[trace]]\nsource = "requirement"\ntarget = "requirement"'})
+    assert project.json("links", "--top", 5) == []
+
+
+def test_a_learner_scores_the_same_whichever_ran_before_it(demo):
+    def scores(*learners):
+        chosen = [word for learner in learners for word in ("--learner", learner)]
+        found = demo.json(
+            "eval", "links", "--answers", ANSWERS, "--runs", 1, "--budget", 10, *chosen
+        )
+        return [row for row in found["results"] if row["learner"] == "kernel"]
+
+    assert scores("paper", "tfidf", "kernel") == scores("kernel") != []
 
 
 def test_review_takes_one_key_for_each_answer(demo):

@@ -61,7 +61,7 @@ class Vocabulary:
         return self._columns.take(terms)
 
     def narrow(self, matrix: Sparse) -> Sparse:
-        parts = matrix.data, self.columns(matrix.indices), matrix.indptr
+        parts = _shared(matrix.data), self.columns(matrix.indices), _shared(matrix.indptr)
         return csr_array(parts, shape=(matrix.shape[0], len(self)))
 
 
@@ -72,7 +72,13 @@ def rarity(matrix: Sparse) -> Floats:
 
 
 def with_values(matrix: Sparse, values: Floats) -> Sparse:
-    return csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+    return csr_array((values, _shared(matrix.indices), _shared(matrix.indptr)), shape=matrix.shape)
+
+
+def _shared(array: NDArray[Any]) -> NDArray[Any]:
+    """Even `sum` makes scipy sort a matrix in place, which would scramble those it shares with."""
+    array.flags.writeable = False
+    return array
 
 
 def present(matrix: Sparse) -> Sparse:

@@ -24,7 +24,7 @@ def metrics(queries: Sparse, collection: Sparse) -> Floats:
     coherence = _coherence(
         by_term, vectors.weighted(collection, idf + 1, 1), np.unique(queries.indices)
     )
-    share_in_collection = occurrences / max(collection.sum(), 1)
+    share_in_collection = occurrences / max(collection.data.sum(), 1)
     table = np.zeros((queries.shape[0], len(NAMES)))
     for row in np.flatnonzero(np.diff(queries.indptr)):
         part = slice(*queries.indptr[row : row + 2])
