@@ -68,7 +68,9 @@ def workbook_sheets(data: bytes) -> Iterator[Rows]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for name in book.sheet_names:
-            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             yield [(number, [_as_typed(cell) for cell in row]) for number, row in enumerate(rows)]
     except CalamineError as error:
         raise Unreadable(f"it is not a readable workbook ({error})") from error
