@@ -60,10 +60,10 @@ class Recipe:
 
     def fit(self, features: Floats, is_link: Flags) -> Any:
         """Needs at least one answer of each kind."""
-        minority = min(is_link.sum(), (~is_link).sum())
+        minority = min(int(is_link.sum()), int((~is_link).sum()))
         if self.rebalancing == "smote" and minority > 1:
             neighbours = min(_SMOTE_NEIGHBOURS, minority - 1)
-            sampler = SMOTE(k_neighbors=int(neighbours), random_state=self.seed)
+            sampler = SMOTE(k_neighbors=neighbours, random_state=self.seed)
             features, is_link = sampler.fit_resample(features, is_link)
         elif self.rebalancing == "undersample":
             sampler = RandomUnderSampler(random_state=self.seed)

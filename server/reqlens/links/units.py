@@ -69,12 +69,10 @@ class UnitModel:
             1, _LINKS_PER_UNIT * len(corpus.targets) / (prior.expected_links + known.nnz)
         )
         """Short functions serve fewer requirements than whole files do."""
-        expected = (
-            self.share_of_links
-            * expit(prior.scores[documents, sources][known[documents, sources] == 0]).sum()
-        )
+        unmarked = prior.scores[documents, sources][known[documents, sources] == 0]
+        expected = self.share_of_links * float(expit(unmarked).sum())
         scores = self._scores(listed, documents, sources)
-        self._intercept = intercept(lambda x: _capped(scores + x, listed).sum(), float(expected))
+        self._intercept = intercept(lambda x: float(_capped(scores + x, listed).sum()), expected)
 
     def probability(self, units: Units, documents: Integers, sources: Integers) -> Floats:
         return _capped(self._scores(units, documents, sources) + self._intercept, units)

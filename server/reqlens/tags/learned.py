@@ -58,7 +58,8 @@ class Learned:
         ranker = self._ranker or shipped_ranker()
         strengths = np.where(evidence.is_possible, ranker.probability(evidence), 0)
         order = np.lexsort((evidence.tags, -strengths), axis=1)
-        tags, strengths = (np.take_along_axis(t, order, axis=1) for t in (evidence.tags, strengths))
+        tags = np.take_along_axis(evidence.tags, order, axis=1)
+        strengths = np.take_along_axis(strengths, order, axis=1)
         return [
             [(tag, strength) for tag, strength in zip(*row, strict=True) if strength]
             for row in zip(tags.tolist(), strengths.tolist(), strict=True)
