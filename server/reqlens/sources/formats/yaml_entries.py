@@ -25,6 +25,7 @@ _UNPRINTABLE = re.compile(
 _LOOSE_VALUE = re.compile(r""""([^"]*)"|'([^']*)'|([^\s,\[\]"'](?:[^,\[\]]*[^\s,\[\]])?)""")
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 _BULLET = re.compile(r"\s*-(?:\s|$)")
+_TOO_DEEP = f"its YAML is nested more than {limits.NESTING} deep"
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +73,9 @@ def read(reading: Reading, start: int, end: int) -> dict[str, Entry]:
         try:
             entries.update(_entries(lines[first:after], start + first))
         except yaml.YAMLError as error:
-            cause = getattr(error, "problem", None) or error
+            cause = str(getattr(error, "problem", None) or error)
+            if "nesting depth" in cause:  # the parser looks ahead, and may meet its own limit first
+                raise Unreadable(_TOO_DEEP, start + first) from error
             reading.warn(start + first, f"Invalid YAML ({cause}); the value was read as typed.")
             entries.update([_loose_entry(lines[first:after], start + first)])
     return entries
@@ -112,7 +115,7 @@ class _Values:
         assert event.start_mark
         line, column = self._offset + event.start_mark.line, event.start_mark.column
         if depth > limits.NESTING:
-            raise Unreadable(f"its YAML is nested more than {limits.NESTING} deep", line)
+            raise Unreadable(_TOO_DEEP, line)
         if isinstance(event, yaml.AliasEvent):
             return self._expand(event.anchor, line)
         if isinstance(event, yaml.ScalarEvent):
