@@ -24,8 +24,11 @@ def test_no_cell_is_a_formula(kettle):
     kettle.run("report", "-o", "out.csv")
     kettle.run("report", "-o", "out.xlsx")
     assert list(csv.reader(kettle.read("out.csv").splitlines()))[1][1] == f"'{HOSTILE}"
-    book = CalamineWorkbook.from_path(kettle.root / "out.xlsx", load_merged_cells=False)
-    assert book.get_sheet_by_name("Coverage").to_python()[1][:2] == ["REQ-1", HOSTILE]
+    book = CalamineWorkbook.from_path(kettle.root / "out.xlsx")
+    assert book.get_sheet_by_name("Coverage", load_merged_cells=False).to_python()[1][:2] == [
+        "REQ-1",
+        HOSTILE,
+    ]
     with zipfile.ZipFile(kettle.root / "out.xlsx") as archive:
         assert not any(b"<f>" in archive.read(name) for name in archive.namelist())
 
