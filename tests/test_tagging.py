@@ -109,3 +109,12 @@ def test_no_edit_leaves_a_stale_influence(edits):
         assert tagger.suggest(asked) == Tagger(
             list(items.values()), "english", TagSettings()
         ).suggest(asked)
+
+
+@pytest.mark.parametrize("learner", ["learned", "tagrec"])
+def test_tags_may_have_several_words_in_any_order(learner):
+    texts = {"alarm tone": "The alarm tone stutters.", "low battery alarm": "The battery is low."}
+    texts["tone alarm volume"] = "The volume is wrong."
+    items = [item(n, [tag], text) for n, (tag, text) in enumerate([*texts.items()] * 3)]
+    tagger = Tagger(items, "english", TagSettings(learner=learner))
+    assert tagger.suggest(item(20, [], "The battery is low."), ())[0].name == "low battery alarm"

@@ -128,7 +128,7 @@ class Witness:
         """
         size = len(self._history)
         weights = 1 / (1 + np.arange(size, 0, -1) / (_RECENT + size / 8))
-        words, columns = np.unique(self._name_words.argmax(axis=1), return_inverse=True)
+        words, columns = np.unique(self._name_words.copy().argmax(axis=1), return_inverse=True)
         narrow = vectors.present(holders[:, words])
         rows, tags = self._history.tagging.nonzero()
         right = np.bincount(tags, narrow[rows, columns[tags]] * weights[rows], len(columns))
