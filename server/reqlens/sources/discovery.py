@@ -169,9 +169,9 @@ def _ignoring(path: str, parent: _Folder) -> str:
 
 def _holds_sample_project(folder: Path) -> bool:
     """The markers in such a folder's code cite its own sample requirements."""
-    return not places.is_test_folder(folder.name) and any(
-        any(folder.glob(sign)) for sign in ("*.sdoc", "strictdoc.toml", "strictdoc_config.py")
-    )
+    _, _, names = next(os.walk(folder), ("", [], []))
+    signs = (".sdoc", "strictdoc.toml", "strictdoc_config.py")
+    return not places.is_test_folder(folder.name) and any(name.endswith(signs) for name in names)
 
 
 def _format_of(path: str, folder: _Folder) -> str | None:
