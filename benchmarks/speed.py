@@ -146,7 +146,8 @@ def switching(timer: Timer, editor: Editor, project: Project) -> None:
 
 def decide_many(project: Project) -> None:
     workspace = Workspace(project.root)
-    likely = Advisors().with_links(workspace.snapshot).suggestions.strongest(DECISIONS)
+    likely = Advisors().with_links(workspace.snapshot).suggestions.strongest(2 * DECISIONS)
+    likely = likely[: len(likely) // 2]  # a small workspace must have questions left
     for start in range(0, len(likely), 500):
         workspace.decide(
             (x.source, x.target, n % 3 == 0) for n, x in enumerate(likely[start : start + 500])
