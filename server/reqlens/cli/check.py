@@ -20,14 +20,7 @@ _ADVICE = {
 
 
 @click.command()
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["text", "json", "sarif"]),
-    default="text",
-    show_default=True,
-)
-@click.option("--json", "form", flag_value="json", help="Short for --format json.")
+@console.format_option("sarif")
 @click.option(
     "--update-baseline", is_flag=True, help="Excuse today's faults, so that only new ones fail."
 )

@@ -4,7 +4,7 @@ import gc
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -137,3 +137,11 @@ def _fitted(cell: str, width: int) -> str:
     if len(cell) <= width:
         return cell
     return f"{cell[: width - 1]}…" if " " in cell else f"…{cell[1 - width :]}"
+
+
+def format_option(third: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """`--format`, for text, JSON and one more, and its shorthand `--json`."""
+    choice = click.Choice(["text", "json", third])
+    option = click.option("--format", "form", type=choice, default="text", show_default=True)
+    shorthand = click.option("--json", "form", flag_value="json", help="Short for --format json.")
+    return lambda command: option(shorthand(command))

@@ -23,14 +23,7 @@ _HEADINGS = {
 
 @click.command()
 @click.argument("rev", default="HEAD")
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["text", "json", "markdown"]),
-    default="text",
-    show_default=True,
-)
-@click.option("--json", "form", flag_value="json", help="Short for --format json.")
+@console.format_option("markdown")
 def impact(rev: str, form: str) -> None:
     """Show the requirements, tests and code that a change touches.
 
