@@ -48,7 +48,8 @@ def truth_table(data: trace_sets.TraceSet, corpus: Corpus) -> Flags:
 
 def stacked(signals: Signals, names: Sequence[str]) -> Floats:
     return np.stack(
-        [np.broadcast_to(signals[name], signals.cosine.shape) for name in names], axis=2
+        [np.broadcast_to(signals[name](slice(None)), signals.cosine.shape) for name in names],
+        axis=2,
     )
 
 

@@ -1,8 +1,7 @@
 """Bags of terms as sparse matrices, and the arithmetic that both learners do on them."""
 
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,23 +14,6 @@ Integers = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 Sparse = Any
 """A `csr_array`, for which scipy ships no types."""
-
-Given = TypeVar("Given")
-Result = TypeVar("Result")
-
-_BLOCK_CELLS = 4_000_000
-_DENSE_ADVANTAGE = 300
-_FEW_ROWS = 64
-"""Up to here, making one side dense is quicker than a sparse product."""
-
-
-def in_parallel(job: Callable[[Given], Result], inputs: Iterable[Given]) -> list[Result]:
-    """numpy and scipy release the interpreter's lock, so a second thread nearly halves the wait."""
-    listed = list(inputs)
-    if len(listed) < 2:
-        return [job(given) for given in listed]
-    with ThreadPoolExecutor(2) as pool:
-        return list(pool.map(job, listed))
 
 
 def counts(bags: Sequence[bytes]) -> Sparse:
@@ -106,36 +88,6 @@ def weighted(matrix: Sparse, weights: Floats, damping: float) -> Sparse:
     return unit_rows(with_values(matrix, values))
 
 
-def products(left: Sparse, right: Sparse) -> Floats:
-    """The dot product of every row of `left` with every row of `right`."""
-    if right.shape[0] * right.shape[1] <= _BLOCK_CELLS and right.shape[0] <= _FEW_ROWS:
-        return np.asarray(left @ right.T.toarray(order="C"))
-    # A few common terms cause most of the work, and a dense product does theirs far faster.
-    work = np.multiply(*(np.bincount(m.indices, minlength=left.shape[1]) for m in (left, right)))
-    is_common = work > left.shape[0] * right.shape[0] / _DENSE_ADVANTAGE
-    common = np.flatnonzero(is_common)
-    table = left[:, common].toarray() @ right[:, common].toarray().T
-    rare = with_values(right, right.data * ~is_common[right.indices]).T.tocsr()
-    rare.eliminate_zeros()
-    rest = (left @ rare).tocoo()
-    table.ravel()[rest.row.astype(np.int64) * table.shape[1] + rest.col] += rest.data
-    return np.asarray(table)
-
-
-def nearest(vectors: Sparse, count: int) -> Sparse:
-    """Each row's similarity to its `count` nearest other rows."""
-    size = vectors.shape[0]
-    count = min(count, size - 1)
-    columns, values = np.zeros((size, count), np.int32), np.zeros((size, count), np.float32)
-    step = max(1, _BLOCK_CELLS // size)
-    for start in range(0, size if count else 0, step):
-        block = products(vectors[start : start + step], vectors)
-        np.fill_diagonal(block[:, start:], 0)
-        columns[start : start + step] = best = np.argpartition(-block, count - 1, axis=1)[:, :count]
-        values[start : start + step] = np.take_along_axis(block, best, axis=1)
-    return csr_array((values.ravel(), columns.ravel(), np.arange(size + 1) * count), (size, size))
-
-
 def averaging(matrix: Sparse, restraint: float) -> Sparse:
     """Rows that sum to nearly 1. `restraint` keeps a single weak neighbour from counting fully."""
     return scale_rows(matrix, 1 / (row_sums(matrix) + restraint))
@@ -143,7 +95,11 @@ def averaging(matrix: Sparse, restraint: float) -> Sparse:
 
 def ranks_within(groups: Integers, values: Floats) -> Integers:
     """Each value's place among those of its group, from 0 for the largest."""
-    order = np.lexsort((-values, groups))
+    # One key for both sorts several times as fast. A float's bits rise with its magnitude.
+    bits = np.abs(values).astype(np.float32).view(np.int32)
+    order = np.argsort(
+        (groups.astype(np.int64) << 32) - np.where(values < 0, -bits, bits), kind="stable"
+    )
     sizes = np.bincount(groups)
     ranks = np.empty(len(order), np.int64)
     ranks[order] = np.arange(len(order)) - np.repeat(np.cumsum(sizes) - sizes, sizes)

@@ -134,10 +134,10 @@ def _bases(contents: Contents) -> Iterator[_Basis]:
     """Cuts a direction's sources into runs where its tables would otherwise grow too large."""
     files = contents.catalog.files
     for direction in contents.directions:
-        paths = dict.fromkeys([target.path for target in direction.targets])
+        paths = direction.targets_by_path
         documents = len(direction.targets if direction.targets[0].shape is Shape.ITEM else paths)
         runs = -(-len(direction.sources) * documents // _CELLS_PER_TRACK)
         size = -(-len(direction.sources) // runs)
         for start in range(0, len(direction.sources), size):
             part = replace(direction, sources=direction.sources[start : start + size])
-            yield _Basis(part, [files[path] for path in paths])
+            yield _Basis(part if runs > 1 else direction, [files[path] for path in paths])

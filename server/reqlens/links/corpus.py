@@ -6,8 +6,6 @@ classes and functions if it was split into any, or else the document itself.
 
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from itertools import groupby
-from operator import attrgetter
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -66,8 +64,8 @@ class Corpus:
         self._catalog = catalog
         self._units: dict[int, dict[str, int]] = {}
         sources = sorted(direction.sources, key=lambda artifact: _reading_order(artifact.path))
-        documents, self.targets, owners = _split(direction.targets, catalog)
-        self.document_of: Integers = np.array(owners)
+        documents, self.targets, sizes = _split(direction, catalog)
+        self.document_of: Integers = np.repeat(np.arange(len(documents)), sizes)
         """Ascending, so that a document's targets are contiguous."""
         self.is_split = len(self.targets) != len(documents) or self.targets != documents
         self.is_code = sum(d.shape is not Shape.ITEM for d in documents) * 2 > len(documents)
@@ -84,6 +82,11 @@ class Corpus:
         self._two_sided = np.where(is_shared, 1, _ONE_SIDED_WORD).astype(np.float32)
         self._two_sided[0] = 0
         self.source_vectors = self.across(self.sources.counts)
+
+    def prepare(self) -> object:
+        """Computes ahead what takes longest, in the order in which it will be asked for."""
+        documents = self.documents
+        return self.calls, documents.names, self.target_vectors, documents.texts, documents.places
 
     def counted(self, bags: Sequence[bytes]) -> Sparse:
         return self.vocabulary.narrow(vectors.counts(bags))
@@ -183,21 +186,20 @@ def _reading_order(path: str) -> tuple[str, str]:
 
 
 def _split(
-    artifacts: list[Artifact], catalog: Catalog
+    direction: Direction, catalog: Catalog
 ) -> tuple[list[Artifact], list[Artifact], list[int]]:
-    """The documents, the targets, and the number of each target's document."""
-    by_path = {path: list(members) for path, members in groupby(artifacts, attrgetter("path"))}
+    """The documents, the targets, and how many targets each document has."""
     documents: list[Artifact] = []
     targets: list[Artifact] = []
-    owners: list[int] = []
-    for path in sorted(by_path, key=_reading_order):
-        members = by_path[path]
+    sizes: list[int] = []
+    for path in sorted(direction.targets_by_path, key=_reading_order):
+        members = direction.targets_by_path[path]
         if members[0].shape is Shape.ITEM:
-            owners += range(len(documents), len(documents) + len(members))
+            sizes += [1] * len(members)
             documents += members
         else:
             members = members[1:] if members[0].shape is Shape.FILE and members[1:] else members
-            owners += [len(documents)] * len(members)
+            sizes.append(len(members))
             documents.append(catalog.files[path].artifacts[0])
         targets += members
-    return documents, targets, owners
+    return documents, targets, sizes

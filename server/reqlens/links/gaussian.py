@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import log_ndtr, ndtr, ndtri
 
-from reqlens import vectors
+from reqlens import tables, vectors
 from reqlens.links.kernel import PairKernel, Shape
 from reqlens.links.learner import Answers, Belief
 from reqlens.links.retrieval import Pairs, Retrieval, key_of
@@ -21,8 +21,9 @@ from reqlens.vectors import Floats, Integers
 _ANSWERS_IN_ONE_PIECE = 600
 _ANSWERS_PER_PIECE = 200
 """Past the first limit, the sources are cut into runs that learn apart, for the cost is cubic."""
-_CELLS_AT_ONCE = 1_000_000
+_CELLS_AT_ONCE = 400_000
 _NEIGHBOURS = 6
+_NEIGHBOURHOODS_AT_ONCE = 32
 _TASTE_FOR_LINKS = 0.47
 """Finding a link teaches more than ruling one out, and is worth more to the reviewer."""
 
@@ -65,7 +66,7 @@ class Posterior:
     def predict(self, pairs: Pairs) -> tuple[Floats, Floats]:
         """Each pair's probability, and the variance of the score behind it."""
         chunks = pairs.in_chunks(_CELLS_AT_ONCE // max(1, len(self._asked)))
-        probability, variance = zip(*map(self._predict, chunks), strict=True)
+        probability, variance = zip(*tables.in_parallel(self._predict, chunks), strict=True)
         return np.concatenate(probability), np.concatenate(variance)
 
     def _predict(self, pairs: Pairs) -> tuple[Floats, Floats]:
@@ -124,6 +125,7 @@ class GaussianLearner:
         self._retrieval = retrieval
         self._kernel = PairKernel(retrieval, shape)
         self._pieces: dict[tuple[range, bytes], _Piece] = {}
+        self._near_documents: dict[int, Integers] = {}
 
     def believe(self, answers: Answers) -> Belief:
         limit = (
@@ -132,11 +134,12 @@ class GaussianLearner:
         everything = range(len(self._retrieval.corpus.sources))
         runs = list(_cut(everything, np.arange(len(answers)), answers.pairs.source, limit))
         signatures = answers.pairs.keys * 2 + answers.is_link
+        if not self._retrieval.is_complete:
+            self._find_neighbours(answers.pairs.document[answers.is_link])
         pieces = {}
         for run, numbers in runs:
             key = run, signatures[numbers].tobytes()
-            own = Answers(answers.pairs[numbers], answers.is_link[numbers])
-            pieces[key] = self._pieces.get(key) or self._learn(run, own)
+            pieces[key] = self._pieces.get(key) or self._learn(run, answers[numbers])
         self._pieces = pieces
         learned = list(pieces.values())
         model = _Model([run.start for run, _ in runs], learned, [n for _, n in runs], len(answers))
@@ -154,10 +157,20 @@ class GaussianLearner:
         posterior = Posterior(self._kernel, answers)
         return _Piece(posterior, pairs, *posterior.predict(pairs))
 
+    def _find_neighbours(self, documents: Integers) -> None:
+        new = np.array(sorted(set(documents.tolist()) - self._near_documents.keys()), int)
+        if len(new):
+            likeness = self._kernel.documents
+            # With so few at once, a document's result does not depend on which others are new.
+            lots = np.array_split(new, -(-len(new) // _NEIGHBOURHOODS_AT_ONCE))
+            found = tables.in_parallel(
+                lambda lot: _closest(likeness.between(slice(None), lot)), lots
+            )
+            self._near_documents.update(zip(new.tolist(), np.concatenate(found), strict=True))
+
     def _near(self, run: range, links: Pairs) -> Pairs:
         """Pairs that retrieval passed over but that resemble accepted links."""
-        everything = np.arange(len(self._retrieval.corpus.documents))
-        documents = _closest(self._kernel.documents.between(everything, links.document))
+        documents = np.array([self._near_documents[number] for number in links.document.tolist()])
         sources = run.start + _closest(self._kernel.sources.between(np.array(run), links.source))
         keys = np.unique(key_of(documents[:, :, None], sources[:, None, :]))
         return self._retrieval.within(keys >> 32, keys & 0xFFFFFFFF)

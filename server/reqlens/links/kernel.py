@@ -7,9 +7,10 @@ import numpy as np
 from scipy.sparse import csr_array, eye_array, hstack
 from scipy.special import expit
 
-from reqlens import vectors
+from reqlens import tables, vectors
 from reqlens.links.corpus import Side
 from reqlens.links.retrieval import Pairs, Retrieval
+from reqlens.tables import Rows
 from reqlens.vectors import Floats, Integers, Sparse
 
 _OUTLYING = 3
@@ -79,8 +80,8 @@ class Likeness:
         squares = vectors.with_values(self._features, self._features.data**2)
         self._half_squares = vectors.row_sums(squares) / 2
 
-    def between(self, rows: Integers, columns: Integers) -> Floats:
-        table = vectors.products(self._features[rows], self._features[columns])
+    def between(self, rows: Rows, columns: Integers) -> Floats:
+        table = tables.products(self._features[rows], self._features[columns])
         table -= self._half_squares[rows, None]
         table -= self._half_squares[columns]
         return np.asarray(np.exp(np.minimum(table, 0, out=table), out=table))
@@ -129,7 +130,7 @@ class PairKernel:
         return np.asarray(np.column_stack([np.ones(len(pairs)), traits]) * weights, np.float32)
 
     def _raw_traits(self, documents: Integers, sources: Integers) -> Floats:
-        best_source = self._retrieval.prior.best_source[documents, sources]
+        best_source = self._retrieval.prior.best_source(documents, sources)
         return np.column_stack([best_source, self._corpus.documents.size[documents]])
 
     @cached_property
@@ -148,7 +149,7 @@ class PairKernel:
     def _unit_likeness(self, rows: Integers, columns: Integers) -> Floats:
         distinct, places = np.unique(rows, return_inverse=True)
         units = self._corpus.target_vectors
-        cosines = vectors.products(units[distinct], units[columns])
+        cosines = tables.products(units[distinct], units[columns])
         cosines[distinct[:, None] == columns] = 1
         return np.asarray((1 - _UNIT_SHARE + _UNIT_SHARE * cosines)[places])
 

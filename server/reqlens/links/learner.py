@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from reqlens.links.retrieval import Pairs
-from reqlens.vectors import Flags, Floats
+from reqlens.vectors import Flags, Floats, Integers
 
 _LEAST_CUTOFF = 0.08
 """Where nothing is likely, the best expected F1 would still come from listing guesses."""
@@ -21,6 +21,9 @@ class Answers:
 
     def __len__(self) -> int:
         return len(self.pairs)
+
+    def __getitem__(self, which: Integers) -> "Answers":
+        return Answers(self.pairs[which], self.is_link[which])
 
 
 class Model(Protocol):

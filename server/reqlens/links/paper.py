@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
-from reqlens import vectors
+from reqlens import tables, vectors
 from reqlens.config import Classifier, Rebalancing
 from reqlens.links import query_quality
 from reqlens.links.corpus import Corpus
@@ -29,7 +29,7 @@ _SMOTE_NEIGHBOURS = 5
 def cosines(documents: Sparse, sources: Sparse) -> Floats:
     """The paper's vector-space model (equations 5 and 6), from counts of terms."""
     idf = vectors.rarity(vstack([documents, sources], format="csr")) + 1
-    return vectors.products(vectors.weighted(documents, idf, 1), vectors.weighted(sources, idf, 1))
+    return tables.products(vectors.weighted(documents, idf, 1), vectors.weighted(sources, idf, 1))
 
 
 class Features:

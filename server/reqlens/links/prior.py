@@ -1,14 +1,14 @@
 """The probability of each link from the files alone: retrieval, and the declared links."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
-from scipy.linalg.blas import saxpy
 from scipy.special import expit
 
-from reqlens import vectors
+from reqlens import tables, vectors
 from reqlens.links.corpus import Corpus
 from reqlens.links.signals import Signals
+from reqlens.tables import Lazy, Rows
 from reqlens.vectors import Floats, Integers, Sparse
 
 # benchmarks/fit_retrieval.py fits these three. Each key is one of the `Signals`.
@@ -31,7 +31,6 @@ _SHARPER_CODE, _SHARPER_PROSE = 1.248, 1.08
 """Undo the shrinkage of the fit, which leaves the probabilities too timid."""
 _FAINT_COSINE = 0.04
 """Below this a match is chance, however much it stands out among worse ones."""
-_CELLS_WORTH_A_THREAD = 500_000
 _LINKS_TO_TEACH = 30
 _SAMPLED_PAIRS = 20_000
 _LOYALTY = 4.0
@@ -43,14 +42,13 @@ class Prior:
 
     def __init__(self, corpus: Corpus, known: Sparse, meaning: Floats | None = None) -> None:
         signals = Signals(corpus, known, meaning)
-        _prepare(signals, corpus)
         fitted, sharper = (CODE, _SHARPER_CODE) if corpus.is_code else (PROSE, _SHARPER_PROSE)
         weights = {name: sharper * weight for name, weight in fitted.items()} | UNFITTED
         if known.nnz:
             weights |= DECLARED
-        scores = _combined(signals, weights)
         if known.nnz >= _LINKS_TO_TEACH:
-            scores = _combined(signals, _taught(signals, weights, scores, known))
+            weights = _taught(signals, weights, known)
+        scores = tables.filled(_combined(signals, weights), known.shape)
         documents, sources = corpus.on_both_sides
         first, second = np.triu_indices(len(sources))
         scores[documents[first], sources[second]] = -200  # each such pair counts once
@@ -62,31 +60,34 @@ class Prior:
             signals.cosine if meaning is None else np.maximum(signals.cosine, meaning - 0.3)
         )
         self.scores = scores
-        self.match = signals.match
-        self.best_source = signals.best_source
+        self.match = signals.standout
+        self._word_cosine = signals.cosine
+        self._means, self._spreads = signals.document_means, signals.document_spreads
+
+    def best_source(self, documents: Integers, sources: Integers) -> Floats:
+        """The signal of that name."""
+        centred = self._word_cosine[documents, sources] - self._means[documents]
+        return np.asarray(centred / self._spreads[documents])
 
     def log_odds(self, documents: Integers, sources: Integers) -> Floats:
         faintness = np.minimum(1, (self.cosine[documents, sources] + 0.001) / _FAINT_COSINE)
         return np.asarray(self.scores[documents, sources] + np.log(faintness))
 
 
-def _combined(signals: Signals, weights: Mapping[str, float]) -> Floats:
-    narrow = [name for name in weights if signals[name].shape != signals.cosine.shape]
-    total = np.empty_like(signals.cosine)
-    total[:] = sum(np.float32(weights[name]) * signals[name] for name in narrow)
-    for name in (name for name in weights if name not in narrow):
-        saxpy(signals[name].ravel(), total.ravel(), a=weights[name])
-    return total
+def _combined(signals: Signals, weights: Mapping[str, float]) -> Lazy:
+    weighted = [(np.float32(weight), signals[name]) for name, weight in weights.items()]
 
+    def band(rows: Rows) -> Floats:
+        total, narrow = np.zeros_like(signals.cosine[rows]), np.zeros((1, 1), np.float32)
+        for weight, signal in weighted:
+            part = weight * signal(rows)
+            if part.shape == total.shape:
+                total += part
+            else:
+                narrow = narrow + part
+        return np.add(total, narrow, out=total)
 
-def _prepare(signals: Signals, corpus: Corpus) -> None:
-    """Computes the costliest signals of a large project on two threads."""
-    branches: tuple[Callable[[], object], ...] = (
-        lambda: (signals.match, signals.namesakes, signals.adjacent_sources, signals.best_source),
-        lambda: (signals.coverage, corpus.target_vectors, corpus.documents.texts, signals.callers),
-    )
-    if corpus.is_code and len(corpus.documents) * len(corpus.sources) > _CELLS_WORTH_A_THREAD:
-        vectors.in_parallel(lambda branch: branch(), branches)
+    return band
 
 
 def _expected_links(corpus: Corpus, known: Sparse) -> float:
@@ -109,12 +110,14 @@ def _expected_links(corpus: Corpus, known: Sparse) -> float:
     return float(max(per_source * sources - known.nnz, 0.05 * known.nnz))
 
 
-def intercept(total_with: Callable[[float], float], wanted: float) -> float:
-    """What to add to some log odds so that their probabilities sum to `wanted`."""
+def intercept(log_odds: Floats, weights: Floats, wanted: float) -> float:
+    """What to add to some log odds so that the weighted sum of their probabilities is `wanted`."""
+    against = np.exp(-log_odds.astype(np.float64))
     least, most = -40.0, 40.0
     for _ in range(16):
         middle = (least + most) / 2
-        least, most = (least, middle) if total_with(middle) > wanted else (middle, most)
+        total = (weights / (1 + against * np.exp(-middle))).sum()
+        least, most = (least, middle) if total > wanted else (middle, most)
     return least
 
 
@@ -124,35 +127,28 @@ def _intercept_of_table(scores: Floats, known: Sparse, expected: float) -> float
     # The few high scores decide the sum and are all kept; a sample stands for the many low ones.
     sample = flat[::stride]
     bar = np.quantile(sample, 1 - 1 / stride).astype(np.float32)
-    high, low, declared = flat[flat >= bar], sample[sample < bar], scores[known.nonzero()]
-
-    def total_with(shift: float) -> float:
-        everything = expit(high + shift).sum() + stride * expit(low + shift).sum()
-        return float(everything - expit(declared + shift).sum())
-
-    return intercept(total_with, min(expected, 0.6 * (len(flat) - known.nnz)))
+    parts = flat[flat >= bar], sample[sample < bar], scores[known.nonzero()]
+    weights = np.repeat([1.0, stride, -1.0], [len(part) for part in parts])
+    return intercept(np.concatenate(parts), weights, min(expected, 0.6 * (len(flat) - known.nnz)))
 
 
-def _taught(
-    signals: Signals, defaults: Mapping[str, float], scores: Floats, known: Sparse
-) -> dict[str, float]:
+def _taught(signals: Signals, defaults: Mapping[str, float], known: Sparse) -> dict[str, float]:
     """The weights that best tell the declared links from other pairs of the same documents.
 
     Nearly all other pairs are not links, so they serve as a background without counting as
     rejected: only the slopes are kept, never the share of links that the fit implies.
     """
-    linked = known.nonzero()
-    marked = np.unique(linked[0])
-    odds = np.exp(0.5 * (scores[marked] - scores.max()), dtype=np.float64)
+    marked = np.flatnonzero(np.diff(known.indptr))
+    known, scores = known[marked], _combined(signals, defaults)(marked)
+    odds = np.exp(0.5 * (scores - scores.max()), dtype=np.float64)
     chance = np.minimum(1, odds * _SAMPLED_PAIRS / odds.sum())
     is_drawn = np.random.default_rng(0).random(chance.shape) < chance
-    rows, columns = np.nonzero(is_drawn & (known[marked].toarray() == 0))
-    at = np.concatenate([linked[0], marked[rows]]), np.concatenate([linked[1], columns])
-    tables = [np.broadcast_to(signals[name], scores.shape)[at] for name in defaults]
-    features = np.column_stack([*tables, np.ones(len(at[0]))])
+    at = tuple(np.hstack([known.nonzero(), np.nonzero(is_drawn & (known.toarray() == 0))]))
+    values = [np.broadcast_to(signals[name](marked), scores.shape)[at] for name in defaults]
+    features = np.column_stack([*values, np.ones(len(at[0]))])
     is_link = np.arange(len(features)) < known.nnz
     # Sampling only shifts each pair's log odds by a known amount.
-    offset = -np.log(chance[np.searchsorted(marked, at[0]), at[1]])
+    offset = -np.log(chance[at])
     start = np.array([*defaults.values(), 0.0])
     start[-1] = np.log(known.nnz / len(features)) - np.mean(features @ start + offset)
     loyalty = np.array([_LOYALTY] * len(defaults) + [1e-3])

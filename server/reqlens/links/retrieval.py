@@ -5,6 +5,7 @@ compared, so no table ever spans all code units.
 """
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -53,7 +54,9 @@ def key_of(source: Integers, target: Integers) -> Integers:
 class Retrieval:
     def __init__(self, corpus: Corpus, known: Sparse, meaning: Floats | None = None) -> None:
         self.corpus = corpus
-        self.prior = Prior(corpus, known, meaning)
+        with ThreadPoolExecutor(1) as spare:
+            spare.submit(corpus.prepare)
+            self.prior = Prior(corpus, known, meaning)
         self.is_complete = self.prior.scores.size <= _ALL_PAIRS_UP_TO
         """Whether every document is on the shortlist of every source."""
         per_source = max(_LEAST_PER_SOURCE, _SHORTLIST // len(corpus.sources))

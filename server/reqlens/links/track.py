@@ -39,6 +39,8 @@ class Track:
     ) -> None:
         """`known` are links that came without any rejections beside them, such as markers."""
         self.corpus = corpus
+        self._numbers: dict[tuple[str, str], tuple[int, int] | None] = {}
+        self._nested: dict[tuple[int, str], list[int]] = {}
         ends = sorted({(corpus.document_of[t], s) for _, s, t in self._numbered(known)})
         at = np.array(ends, np.int32).reshape(-1, 2).T
         shape = len(corpus.documents), len(corpus.sources)
@@ -72,6 +74,12 @@ class Track:
 
     def numbers(self, first: Artifact, second: Artifact) -> tuple[int, int] | None:
         """The source and target numbers of two artifacts. A split file is its first target."""
+        key = first.id, second.id
+        if key not in self._numbers:
+            self._numbers[key] = self._look_up(first, second)
+        return self._numbers[key]
+
+    def _look_up(self, first: Artifact, second: Artifact) -> tuple[int, int] | None:
         corpus = self.corpus
         for source, target in ((first, second), (second, first)):
             number = corpus.source_numbers.get(source.id)
@@ -97,11 +105,14 @@ class Track:
         """
         keys, linked = [], 0
         for link, source, target in self._numbered(decided):
-            is_whole = link.target.shape is Shape.FILE and self.corpus.is_split
-            is_settled = link.is_evidence or is_whole
-            targets = self.corpus.nested_with(target, link.target) if is_settled else [target]
-            keys += [source << 32 | number for number in targets]
-            linked += link.is_evidence
+            end, is_evidence = link.target, link.is_evidence
+            if is_evidence or (end.shape is Shape.FILE and self.corpus.is_split):
+                if (key := (target, end.id)) not in self._nested:
+                    self._nested[key] = self.corpus.nested_with(target, end)
+                keys += [source << 32 | number for number in self._nested[key]]
+            else:
+                keys.append(source << 32 | target)
+            linked += is_evidence
         return np.array(keys, np.int64), linked
 
 

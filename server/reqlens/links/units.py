@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 from scipy.special import expit
 
-from reqlens import vectors
+from reqlens import tables, vectors
 from reqlens.links.corpus import Corpus
 from reqlens.links.prior import Prior, intercept
 from reqlens.vectors import Floats, Integers, Sparse
@@ -72,10 +72,11 @@ class UnitModel:
         unmarked = prior.scores[documents, sources][known[documents, sources] == 0]
         expected = self.share_of_links * float(expit(unmarked).sum())
         scores = self._scores(listed, documents, sources)
-        self._intercept = intercept(lambda x: float(_capped(scores + x, listed).sum()), expected)
+        self._intercept = intercept(scores, _cap(listed), expected)
 
     def probability(self, units: Units, documents: Integers, sources: Integers) -> Floats:
-        return _capped(self._scores(units, documents, sources) + self._intercept, units)
+        log_odds = self._scores(units, documents, sources) + self._intercept
+        return np.asarray(expit(log_odds) * _cap(units))
 
     def _scores(self, units: Units, documents: Integers, sources: Integers) -> Floats:
         log_odds = self._prior.log_odds(documents, sources)
@@ -100,7 +101,7 @@ class UnitModel:
             rows = slice(*np.searchsorted(local, [start, start + step]))
             return self._cosines(distinct[start : start + step], local[rows] - start, sources[rows])
 
-        cosines = vstack(vectors.in_parallel(block, range(0, len(distinct), step)), format="csr")
+        cosines = vstack(tables.in_parallel(block, range(0, len(distinct), step)), format="csr")
         match = np.repeat(np.arange(len(documents)), np.diff(cosines.indptr))
         best = np.maximum.reduceat(cosines.data, cosines.indptr[:-1])
         return Units(match, cosines.indices, cosines.data, cosines.data / best[match])
@@ -127,7 +128,5 @@ class UnitModel:
         return cosines + csr_array((faint, firsts[local], np.arange(len(sources) + 1)), shape=shape)
 
 
-def _capped(scores: Floats, units: Units) -> Floats:
-    return np.asarray(
-        expit(scores) * 0.92 * np.tanh((units.cosine + 0.01) / _CONVINCING_COSINE * 1.5)
-    )
+def _cap(units: Units) -> Floats:
+    return np.asarray(0.92 * np.tanh((units.cosine + 0.01) / _CONVINCING_COSINE * 1.5))

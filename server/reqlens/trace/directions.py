@@ -3,6 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from operator import attrgetter
 
 from reqlens.config import Config
 from reqlens.index.catalog import Catalog
@@ -18,6 +21,10 @@ class Direction:
     name: str
     sources: list[Artifact]
     targets: list[Artifact]
+
+    @cached_property
+    def targets_by_path(self) -> dict[str, list[Artifact]]:
+        return {path: list(found) for path, found in groupby(self.targets, attrgetter("path"))}
 
 
 def directions(
