@@ -138,6 +138,21 @@ def test_a_workbook_with_a_cover_sheet_and_numbers_for_ids(project):
     assert project.faults() == []
 
 
+def test_a_wide_workbook_and_far_off_formatting_are_within_the_limit(project):
+    with xlsxwriter.Workbook(project.root / "requirements.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["ID", "Text", *["Other"] * 28])
+        sheet.write_row(30_000, 0, ["R-1", "The urn shall be round."])
+        sheet.write_blank(0, 16_000, None, book.add_format({"bold": True}))
+    assert ([*items(project)], project.faults()) == (["R-1"], [])
+
+
+def test_a_scenario_is_placed_at_its_name_however_that_is_spaced(project):
+    project.write({"a.feature": "Feature: A\n  Scenario:Tight\n  Scenario:   Wide\n  Scenario:\n"})
+    spans = [(a.span.start, a.span.end) for a in project.artifacts().values()]
+    assert spans == [(11, 16), (14, 18), (2, 10)]
+
+
 def test_zipped_reqif(project):
     project.write({"supplier.reqifz": zipped({"a.reqif": REQIF, "picture.png": "x"})})
     assert project.states() == {("SUP-1", "second"): "declared"}
@@ -156,7 +171,8 @@ def test_rich_text_saved_as_txt(project):
         ("a.reqif", '<!DOCTYPE a [<!ENTITY b SYSTEM "secret.txt">]><a>&b;</a>', 1, "entities"),
         ("a.reqif", "<a>\n<b></a>", 2, "not valid XML"),
         ("a.reqifz", b"PK but no zip", 1, "zip"),
-        ("reqs.xlsx", zipped({"a.xml": '<c r="XFD1048576"/>'}), 1, "cells"),
+        ("reqs.xlsx", zipped({"a.xml": '<c r="XFD1048576">'}), 1, "cells"),
+        ("reqs.xlsx", zipped({"a.xml": "<x:c t='s' r='XFD9999'>"}), 1, "cells"),
         ("reqs.csv", 'ID,Text\nR-1,"Open\nR-2,Two\nR-3,Three\n', 2, "never closed"),
         ("a.sdoc", "[REQUIREMENT]\nUID: A-1\nSTATEMENT: >>>\nOpen", 3, "never closed"),
         ("a.feature", "Feature: A\n  Scenario: B\n    Given c\n  Nonsense\n", 4, "Gherkin"),

@@ -17,8 +17,10 @@ PAST_A_LIMIT = {
     "issues/export.json": ("[{" + '"a":{' * 200_000, "nested"),
     "a.reqif": (f'<!DOCTYPE a [<!ENTITY a0 "x">{ENTITIES}]><a>&a60;</a>', "entities"),
     "A.java": ("class A {\n" * 20_000 + "}\n" * 20_000, "nested"),
+    "a.cpp": ("int a;\n" + f" {'*' * 80}/\n" * 2_000, "too broken"),
 }
 AWKWARD = {
+    "issues/long.json": f'[{{"number": 1, "title": "A", "id": {"9" * 5_000}}}]',
     "deep.js": "f(\n" * 50_000 + ")\n" * 50_000,
     "ids.py": "# a-1 @implements B-2 [x->y~z~1]\n" * 10_000,
     "one.c": "/*\n" + "@relation(REQ-1, scope=file)\n" * 20_000 + "*/",
@@ -46,7 +48,8 @@ def test_input_past_a_limit_is_refused_under_a_cap(kettle, path):
 
 @pytest.mark.parametrize("path", AWKWARD)
 def test_awkward_input_is_read_under_a_cap(kettle, path):
-    assert "REQ-1" in kettle.write({path: AWKWARD[path]}).run("list", preexec_fn=capped).stdout
+    done = kettle.write({path: AWKWARD[path]}).run("list", preexec_fn=capped)
+    assert ("REQ-1" in done.stdout, "not read" in done.stderr) == (True, False)
 
 
 def test_a_zip_bomb_is_refused_under_a_cap(kettle):

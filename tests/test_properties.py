@@ -1,3 +1,4 @@
+import random
 import tempfile
 from pathlib import Path
 
@@ -5,12 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import fuzzing
 from project import CODE, FIXTURES, KETTLE, SPEC, Project
-from reqlens.config import Config
 from reqlens.features import listing
 from reqlens.features.advisors import Advisors
-from reqlens.sources import readers
-from reqlens.sources.discovery import Discovery
 from reqlens.text.decoding import decode, unify_line_ends
 from reqlens.text.fingerprints import prose_fingerprint
 from reqlens.trace.faults import faults
@@ -71,41 +70,15 @@ def test_after_any_edits_the_results_equal_those_of_a_fresh_start(steps):
         assert results(workspace, advisors) == results(Workspace(project.root), Advisors())
 
 
-SAMPLES = [found for found, _ in Discovery(FIXTURES / "formats", Config()).walk()]
-SPLINTERS = [
-    "\n",
-    "---",
-    "```",
-    "[",
-    "]",
-    '"',
-    ":",
-    "|",
-    ">>>",
-    "\t",
-    "😀",
-    "\u2028",
-    "\x0c",
-    "&a",
-    "*a",
-    "{",
-    "- ",
-]
+SAMPLES = sorted(fuzzing.samples(FIXTURES / "formats"), key=lambda sample: sample[0].path)
 
 
-@pytest.mark.parametrize("sample", sorted(SAMPLES, key=lambda a: a.path), ids=lambda a: a.path)
-@given(
-    st.lists(st.tuples(st.floats(0, 1), st.integers(0, 30), st.sampled_from(SPLINTERS)), max_size=5)
-)
-def test_no_damage_makes_a_reader_crash_or_point_outside_the_file(sample, cuts):
-    text = (FIXTURES / "formats" / sample.path).read_text("utf-8")
-    for place, length, splinter in cuts:
-        at = int(place * len(text))
-        text = text[:at] + splinter + text[at + length :]
-    file = readers.read(sample, text.encode(), "english")
-    assert "reqlens failed" not in file.skipped
-    for found in (*file.artifacts, *file.citations, *file.problems):
-        assert 0 <= found.span.line <= text.count("\n") + 1
+@pytest.mark.parametrize(("assignment", "data"), SAMPLES, ids=[a.path for a, _ in SAMPLES])
+def test_no_damage_makes_a_reader_crash_or_point_outside_the_file(assignment, data):
+    chance = random.Random(0)
+    for _ in range(60):
+        damaged = fuzzing.damaged(data, chance.choice(SAMPLES)[1], chance)
+        assert [*fuzzing.flaws(assignment, damaged)] == [], damaged
 
 
 @given(

@@ -1,4 +1,4 @@
-"""Bounds on input. The manual's page on limits states each of them."""
+"""Bounds on input. The manual's page on configuration states each of them."""
 
 MEGABYTE = 1 << 20
 
@@ -10,3 +10,6 @@ YAML_ALIASED_VALUES = 10_000
 LINE_CHARACTERS = 5_000
 """Past this, a line of a document is only text: it is not searched for ids or fields."""
 SHEET_CELLS = 10_000_000
+PARSING_SECONDS = 1
+PARSING_SECONDS_PER_MEGABYTE = 5
+"""Of processor time, and added up. Valid code needs about a twentieth of it."""

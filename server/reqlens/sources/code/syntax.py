@@ -1,10 +1,11 @@
 """Where a source file's units, comments and strings lie. Offsets count UTF-8 bytes."""
 
 import re
+import time
 from collections import Counter
 from dataclasses import dataclass, field
 
-from tree_sitter import Node, Parser, QueryCursor
+from tree_sitter import Node, Parser, QueryCursor, Tree
 
 from reqlens import limits
 from reqlens.model import Shape
@@ -22,6 +23,7 @@ _TEST_MACROS = re.compile(r"(?:TYPED_)?TEST(?:_[FP]|_CASE)?|Z?TEST(?:_USER)?")
 _TEST_ATTRIBUTE = re.compile(rb"#\[(?:\w+::)?(?:test|rstest|cfg\(test\))|@Test\b|\[(?:Test|Fact)\b")
 _ANY_COMMENT = rb"/\*(?s:.*?)(?:\*/|\Z)|<!--(?s:.*?)(?:-->|\Z)|(?:^|(?<=\s))(?://|%s).*"
 _LONGEST_NAME = 200
+_CHUNK_BYTES = 16_384
 
 
 @dataclass(slots=True)
@@ -53,7 +55,7 @@ def layout_of(source: bytes, language: Language) -> Layout:
     grammar, query = compiled(language)
     cursor = QueryCursor(query)
     cursor.set_max_start_depth(8 * limits.NESTING)  # a query's time grows with the square of depth
-    captured = cursor.captures(Parser(grammar).parse(source).root_node)
+    captured = cursor.captures(_parse(Parser(grammar), source).root_node)
 
     def extents(name: str) -> list[Extent]:
         return sorted({node.byte_range for node in captured.get(name, ())})
@@ -69,6 +71,20 @@ def layout_of(source: bytes, language: Language) -> Layout:
         block_ends=sorted(node.end_byte for node in captured.get("block", ())),
         brackets=extents("brackets"),
     )
+
+
+def _parse(parser: Parser, source: bytes) -> Tree:
+    """Recovering from a long run of syntax errors can take the parser hours."""
+    seconds = limits.PARSING_SECONDS
+    seconds += limits.PARSING_SECONDS_PER_MEGABYTE * len(source) // limits.MEGABYTE
+    deadline = time.thread_time() + seconds
+    try:
+        return parser.parse(
+            lambda offset, _: source[offset : offset + _CHUNK_BYTES],
+            progress_callback=lambda *_: time.thread_time() > deadline,
+        )
+    except ValueError as error:
+        raise Unreadable(f"its syntax is too broken to parse in {seconds} s") from error
 
 
 @dataclass(slots=True)
@@ -153,13 +169,11 @@ def _extent(node: Node, source: bytes) -> Extent:
     # In Python, a comment above a class's first method hangs before the block and not in it.
     above = node.prev_sibling or (parent.prev_sibling if parent else None)
     while above and above.type.endswith(_PREAMBLES):
-        on_own_line = not source[
-            source.rfind(b"\n", 0, above.start_byte) + 1 : above.start_byte
-        ].strip()
+        line_start = source.rfind(b"\n", 0, above.start_byte) + 1
+        on_own_line = not source[line_start : above.start_byte].strip()
         is_adjacent = source.count(b"\n", above.end_byte - 1, start) <= 1
-        if not (on_own_line and is_adjacent) or source.startswith(
-            (b"//!", b"#!"), above.start_byte
-        ):
+        is_about_the_file = source.startswith((b"//!", b"#!"), above.start_byte)
+        if is_about_the_file or not (on_own_line and is_adjacent):
             break
         start, above = above.start_byte, above.prev_sibling
     return start, end

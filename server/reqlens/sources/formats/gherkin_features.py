@@ -22,9 +22,8 @@ def read(reading: Reading) -> None:
     except ParserError as error:
         first = getattr(error, "errors", [error])[0]
         line = getattr(first, "location", {}).get("line", 2) - 2
-        raise Unreadable(
-            f"it is not valid Gherkin: {str(first).partition('): ')[2]}", line
-        ) from error
+        cause = f"it is not valid Gherkin: {str(first).partition('): ')[2]}"
+        raise Unreadable(cause, min(line, len(reading.lines) - 1)) from error
     for scenario, tags in _scenarios(feature, []) if feature else ():
         _add(reading, scenario, tags)
 
@@ -44,7 +43,9 @@ def _span(node: Node, skip: int, length: int) -> Span:
 
 
 def _add(reading: Reading, scenario: Node, tags: list[Node]) -> None:
-    span = _span(scenario, len(scenario["keyword"]) + 2, len(scenario["name"]))
+    keyword = _span(scenario, 0, len(scenario["keyword"]))
+    start = reading.lines[keyword.line].rfind(scenario["name"])
+    span = Span(keyword.line, start, start + len(scenario["name"])) if scenario["name"] else keyword
     rows = [row for table in scenario["examples"] for row in table["tableBody"]]
     text = [scenario["description"].strip()]
     text += [step["keyword"] + step["text"] for step in scenario["steps"]]

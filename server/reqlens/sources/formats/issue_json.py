@@ -55,7 +55,7 @@ def read_beads(reading: Reading) -> None:
 
 def _objects(text: str) -> Iterator[tuple[int, Issue]]:
     """The objects of one array, or of several in a row as paged output has them."""
-    decoder = json.JSONDecoder()
+    decoder = json.JSONDecoder(parse_int=str)  # Python refuses to convert very long numbers
     position = line = counted = 0
     while (gap := _BETWEEN_OBJECTS.match(text, position)) and gap.end() < len(text):
         line += text.count("\n", counted, gap.end())

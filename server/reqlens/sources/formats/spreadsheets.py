@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
+from functools import reduce
 
 from reqlens import limits
 from reqlens.config import Columns
@@ -20,7 +21,8 @@ DELIMITERS = ",;\t|"
 REPORT_MARK = "reqlens report"
 """The first cell of a workbook whose rows only repeat the workspace's items."""
 ROWS_TO_FIND_A_HEADER_IN = 30
-_SHEET_RANGE = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d+)"')
+# A cell or a row that is only formatted closes itself, and takes no room.
+_FILLED = re.compile(rb"""<(?:\w+:)?(?:c|row)\s[^<>]*?\br=["']([A-Za-z]*)(\d+)[^<>]*+(?<!/)>""")
 
 
 def read_csv(reading: Reading) -> None:
@@ -78,10 +80,16 @@ def workbook_sheets(data: bytes) -> Iterator[Rows]:
 
 def _check_size(sheet: bytes) -> None:
     """One far-off cell would make the library allocate the whole rectangle."""
-    cells = _SHEET_RANGE.findall(sheet)
-    width = max((int(letters, 36) for letters in {cell[0] for cell in cells}), default=0)
-    if width * max((int(cell[1]) for cell in cells), default=0) > limits.SHEET_CELLS:
+    cells = _FILLED.findall(sheet)
+    width = max(map(_column_number, {letters for letters, _ in cells}), default=0)
+    height = max((int(row[:12]) for row in {row for _, row in cells}), default=0)
+    if max(width, 1) * height > limits.SHEET_CELLS:
         raise Unreadable(f"one of its sheets spans more than {limits.SHEET_CELLS:,} cells")
+
+
+def _column_number(letters: bytes) -> int:
+    """A is 1 and AA is 27."""
+    return reduce(lambda number, letter: 26 * number + letter % 32, letters[:12], 0)
 
 
 def _as_typed(value: object) -> str:
