@@ -15,7 +15,8 @@ from msgspec.structs import replace
 
 import fit_tag_ranker
 import trackers
-from reqlens.evaluation.tags import LEARNERS, Fit, fitter, score, tagged_by_age
+from reqlens.evaluation.learners import FOR_TAGS
+from reqlens.evaluation.tags import Fit, fitter, score, tagged_by_age
 from reqlens.model import Artifact
 from reqlens.tags.history import History
 from tables import print_table
@@ -63,7 +64,7 @@ def main(folder: Path) -> None:
     }
     rows = []
     for mode in ("frozen", "live"):
-        for learner in LEARNERS:
+        for learner in FOR_TAGS:
             if (mode, learner) == ("live", "svm"):
                 continue  # a fit takes minutes, so it cannot keep up
             scores = [

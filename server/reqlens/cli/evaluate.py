@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import asdict
+from operator import attrgetter
 from pathlib import Path
 from statistics import mean
 from typing import TYPE_CHECKING
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from reqlens.cli import console
+from reqlens.evaluation.learners import FOR_LINKS, FOR_TAGS, USING_CHANCE
 from reqlens.model import Kind
 from reqlens.writing import replace_file
 
@@ -45,7 +47,7 @@ def evaluate() -> None:
     "--learner",
     "learners",
     multiple=True,
-    type=click.Choice(["kernel", "paper", "random", "tfidf"]),
+    type=click.Choice(FOR_LINKS),
     help="Repeat it to compare with the first.  [default: the configured one, and tfidf]",
 )
 @click.option(
@@ -104,22 +106,14 @@ def links(
     snapshot = console.open_workspace().snapshot
     known = [(link.source, link.target) for link in snapshot.matrix if link.is_evidence]
     if answers:
-        known = [
-            (first, second)
-            for first, second, is_link in read_matrix(answers, snapshot.catalog)
-            if is_link
-        ]
+        known = [(a, b) for a, b, is_link in read_matrix(answers, snapshot.catalog) if is_link]
     trial = Trial(snapshot.contents, known, by_unit=units, kept_share=keep)
     amounts = (
         trial.pairs * float(x[:-1]) / 100 if x.endswith("%") else int(x) for x in budget.split(",")
     )
     budgets = sorted({min(round(amount), trial.pairs) for amount in amounts})
     results: Runs = {name: [] for name in learners or (snapshot.config.links.learner, "tfidf")}
-    plan = [
-        (name, seed)
-        for name in results
-        for seed in range(runs if name in ("paper", "random") else 1)
-    ]
+    plan = [(name, seed) for name in results for seed in range(runs if name in USING_CHANCE else 1)]
     with console.progress_bar("Reviewing", steps_worth_a_bar=1) as progress:
         for number, (name, seed) in enumerate(plan):
             results[name].append([])
@@ -182,7 +176,7 @@ def _summary(results: Runs, runs: int) -> "list[Json]":
     "--learner",
     "learners",
     multiple=True,
-    type=click.Choice(["learned", "tagrec", "popularity", "svm"]),
+    type=click.Choice(FOR_TAGS),
     help="Repeat it for several.  [default: all]",
 )
 @click.option(
@@ -197,12 +191,12 @@ def tags(learners: tuple[str, ...], modes: tuple[str, ...], k: int, as_json: boo
 
     Frozen learns only from the older items. Live also learns each new item after ranking it.
     """
-    from reqlens.evaluation.tags import LEARNERS, Score, score
+    from reqlens.evaluation.tags import Score, score
 
     contents = console.open_workspace().snapshot.contents
     items = [item for item in contents.catalog.names.items if item.kind is Kind.WORK_ITEM]
     plan = [
-        (learner, mode) for mode in modes or ("frozen", "live") for learner in learners or LEARNERS
+        (learner, mode) for mode in modes or ("frozen", "live") for learner in learners or FOR_TAGS
     ]
     scores: list[Score] = []
     with console.progress_bar("Replaying", steps_worth_a_bar=1) as progress:
@@ -213,14 +207,8 @@ def tags(learners: tuple[str, ...], modes: tuple[str, ...], k: int, as_json: boo
         console.print_json(scores)
         return
     console.say(f"Scored on the newest {scores[0].items:,} tagged items.")
+    measures = attrgetter("recall_at_k", "precision_at_k", "precision_at_1", "mrr")
     console.print_table(
         ("Mode", "Learner", f"Recall@{k}", f"Precision@{k}", "Precision@1", "MRR"),
-        (
-            (
-                s.mode,
-                s.learner,
-                *(f"{x:.1f}" for x in (s.recall_at_k, s.precision_at_k, s.precision_at_1, s.mrr)),
-            )
-            for s in scores
-        ),
+        ((s.mode, s.learner, *(f"{value:.1f}" for value in measures(s))) for s in scores),
     )

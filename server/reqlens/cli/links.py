@@ -139,9 +139,8 @@ def undo(as_json: bool) -> None:
     """Take back your latest decision. Repeat it to go further back."""
     from reqlens.features import listing
 
-    undone = [
-        listing.decision_text(decision) for decision in console.open_workspace().undo().decisions
-    ]
+    action = console.open_workspace().undo()
+    undone = [listing.decision_text(decision) for decision in action.decisions]
     if as_json:
         console.print_json({"undone": undone})
     else:
@@ -162,17 +161,8 @@ def repoint(old: str, new: str | None, drop: bool) -> None:
     dangling = workspace.snapshot.matrix.dangling
     found = [p for p in dangling if any(old == anchor.id for anchor in p.lost())]
     found = found or [p for p in dangling if any(old == anchor.name for anchor in p.lost())]
-    if (
-        len(
-            {
-                anchor.id
-                for placed in found
-                for anchor in placed.lost()
-                if old in (anchor.id, anchor.name)
-            }
-        )
-        != 1
-    ):
+    meant = {end.id for placed in found for end in placed.lost() if old in (end.id, end.name)}
+    if len(meant) != 1:
         lost = ", ".join(sorted({anchor.id for placed in dangling for anchor in placed.lost()}))
         raise ReqlensError(f"{old!r} is not one lost artifact. These have gone: {lost or 'none'}.")
     workspace.repoint(found, console.artifact_named(workspace, new) if new else None)

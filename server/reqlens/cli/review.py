@@ -84,19 +84,11 @@ def _show(question: "Question", answered: int, missing: int) -> None:
     ends = Table.grid(expand=True)
     ends.add_column(ratio=2)
     ends.add_column(ratio=3)
-    ends.add_row(
-        *(
-            _panel(a, p, height)
-            for a, p in zip((link.source, link.target), question.passages, strict=True)
-        )
-    )
-    state = (
-        f"{prose.percent(link.probability)} likely"
-        if link.probability is not None
-        else "stale"
-        if link.stale
-        else link.state
-    )
+    left, right = question.passages
+    ends.add_row(_panel(link.source, left, height), _panel(link.target, right, height))
+    state = "stale" if link.stale else link.state.value
+    if link.probability is not None:
+        state = f"{prose.percent(link.probability)} likely"
     screen.rule(Text(f"{answered} answered · about {prose.counted(missing, 'link')} left to find"))
     screen.print(ends)
     screen.print(

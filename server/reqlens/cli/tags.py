@@ -221,9 +221,8 @@ def _write(
     edits: dict[str, list[Edit]] = {}
     texts: dict[str, str] = {}
     for item, found in zip(items, _ranked(workspace, tagger, items, top), strict=True):
-        if names := [
-            t.name for t in tagger.confident(found, snapshot.matrix.dismissed.get(item.id, ()))
-        ]:
+        dismissed = snapshot.matrix.dismissed.get(item.id, ())
+        if names := [tag.name for tag in tagger.confident(found, dismissed)]:
             try:
                 buffer = saving.buffer_from_disk(snapshot.contents, item.path)
                 edit = tagging.addition(View(snapshot), buffer, item, names)
@@ -233,14 +232,8 @@ def _write(
             edits.setdefault(item.path, []).append(edit)
             texts[item.path] = buffer.text
     for path, text in texts.items():
-        new = saving.edited(text, edits[path])
-        console.say(
-            "\n".join(
-                difflib.unified_diff(
-                    text.split("\n"), new.split("\n"), path, path, n=0, lineterm=""
-                )
-            )
-        )
+        old, new = text.split("\n"), saving.edited(text, edits[path]).split("\n")
+        console.say("\n".join(difflib.unified_diff(old, new, path, path, n=0, lineterm="")))
     files = prose.counted(len(edits), "file")
     if not edits:
         console.say(f"No suggestion reaches the threshold of {tagger.settings.threshold:g}.")

@@ -19,8 +19,6 @@ from reqlens.model import Artifact, Shape
 from reqlens.trace.link import Link, Pair, State, pair_of
 from reqlens.trace.snapshot import Contents
 
-LEARNERS = ("kernel", "paper", "random", "tfidf")
-"""`random` is the paper's baseline TSL: its classifier, taught by randomly chosen pairs."""
 _RANKED = 250
 _CELLS_TO_RANK = 300_000
 _REFITS_OF_A_FOREST = 10
@@ -88,9 +86,8 @@ class Trial:
                 "There are no known links to measure against. Give some with --answers."
             )
         marked = sorted({link.target.id for link in found.values()})
-        kept = set(
-            random.Random(0).sample(marked, min(len(marked) - 1, round(kept_share * len(marked))))
-        )
+        kept_count = min(len(marked) - 1, round(kept_share * len(marked)))
+        kept = set(random.Random(0).sample(marked, kept_count))
         self._known = [link for link in found.values() if link.target.id in kept]
         self.truth = {pair: link for pair, link in found.items() if link.target.id not in kept}
         self.pairs = sum(len(corpus.sources) * len(corpus.targets) for corpus in self._corpora)
@@ -112,6 +109,8 @@ class Trial:
             self._contents.config.links, learner="kernel" if learner == "kernel" else "paper"
         )
         tracks = [self._track(corpus, settings, seed) for corpus in self._corpora]
+        artifacts = sum(len(corpus.targets) + len(corpus.sources) for corpus in self._corpora)
+        depth = min(_RANKED, max(10, _CELLS_TO_RANK // artifacts))
         answers: list[Link] = []
         for budget in budgets:
             if learner != "kernel":  # the paper starts afresh for each budget, half of it at random
@@ -127,16 +126,8 @@ class Trial:
                     break
                 answers += map(self._answer, asked)
             suggestions = self._suggest(tracks, answers)
-            depth = min(
-                _RANKED,
-                max(
-                    10,
-                    _CELLS_TO_RANK // sum(len(c.targets) + len(c.sources) for c in self._corpora),
-                ),
-            )
-            yield self._score(
-                answers, suggestions.suggested(), suggestions.likeliest(depth), suggestions.missing
-            )
+            ranked = suggestions.likeliest(depth)
+            yield self._score(answers, suggestions.suggested(), ranked, suggestions.missing)
 
     def _track(self, corpus: Corpus, settings: LinkSettings, seed: int) -> Track:
         meaning = self._advisor.meaning(corpus, self._contents, settings, lambda done, total: None)
@@ -146,9 +137,8 @@ class Trial:
         return Suggestions([track.guess(answers, [*self._known, *answers]) for track in tracks])
 
     def _answer(self, link: Link) -> Link:
-        return Link(
-            link.source, link.target, State.ACCEPTED if link.pair in self.truth else State.REJECTED
-        )
+        state = State.ACCEPTED if link.pair in self.truth else State.REJECTED
+        return Link(link.source, link.target, state)
 
     def _at_random(self, count: int, seed: int) -> list[Link]:
         ends = list(accumulate(len(c.sources) * len(c.targets) for c in self._corpora))
@@ -157,11 +147,8 @@ class Trial:
             at = next(at for at, end in enumerate(ends) if number < end)
             corpus = self._corpora[at]
             source, target = divmod(ends[at] - 1 - number, len(corpus.targets))
-            found.append(
-                self._answer(
-                    Link(corpus.sources.artifacts[source], corpus.targets[target], State.CANDIDATE)
-                )
-            )
+            ends_of_pair = corpus.sources.artifacts[source], corpus.targets[target]
+            found.append(self._answer(Link(*ends_of_pair, State.CANDIDATE)))
         return found
 
     def _tuned_threshold(self) -> Score:
@@ -194,10 +181,8 @@ class Trial:
         self, answers: list[Link], suggested: list[Link], ranked: list[Link], missing: float
     ) -> Score:
         accepted = [link for link in answers if link.is_evidence]
-        guessed, rest = (
-            {link.pair for link in suggested},
-            self.truth.keys() - {x.pair for x in answers},
-        )
+        guessed = {link.pair for link in suggested}
+        rest = self.truth.keys() - {link.pair for link in answers}
         hits: dict[str, list[bool]] = {link.source.id: [] for link in self.truth.values()}
         firsts: dict[str, bool] = {}
         for link in (*accepted, *ranked):

@@ -17,7 +17,6 @@ from reqlens.tags.tagrec import TagRec
 Rank = Callable[[Sequence[Artifact]], list[list[int]]]
 Fit = Callable[[History], Rank]
 
-LEARNERS = ("learned", "tagrec", "popularity", "svm")
 _LEAST_ITEMS = 10
 _RANKED = 50
 _BATCH = 256
@@ -93,9 +92,8 @@ def replay(
         rank, new = fit(history), tagged[known : known + step]
         for start in range(0, len(new), _BATCH):
             batch = new[start : start + _BATCH]
-            for item, ranking in zip(
-                batch, rank([replace(x, tags=()) for x in batch]), strict=True
-            ):
+            rankings = rank([replace(item, tags=()) for item in batch])
+            for item, ranking in zip(batch, rankings, strict=True):
                 truth = {tag.name.casefold() for tag in item.tags}
                 yield [history.names[tag].casefold() for tag in ranking], truth
 

@@ -24,10 +24,10 @@ def for_buffer(view: View, buffer: Buffer, indexed: Sequence[Fault]) -> list[Fau
 
 
 def rare_spellings(view: View, buffer: Buffer) -> Iterator[tuple[Artifact, Tag, str]]:
-    for item in buffer.file.artifacts if view.taggers else ():
-        for tag in item.tags if view.taggers and item.tag_field else ():
-            assert view.taggers
-            if (
-                usual := view.taggers.of(item.kind).history.spellings.commonest(tag.name)
-            ) != tag.name:
+    if not view.taggers:
+        return
+    for item in buffer.file.artifacts:
+        spellings = view.taggers.of(item.kind).history.spellings
+        for tag in item.tags if item.tag_field else ():
+            if (usual := spellings.commonest(tag.name)) != tag.name:
                 yield item, tag, usual

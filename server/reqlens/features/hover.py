@@ -97,14 +97,9 @@ def _known(view: View, link: Link, artifact: Artifact) -> str:
         row += _text_of(partner) + _words(view, link.source, link.target)
     for change in staleness.changes(link, view.snapshot.matrix) if link.stale else ():
         row += f"  \n  **Stale:** {prose.markdown(change.summary)}"
-        lines = (
-            prose.shortened(x, 160).replace("```", "'''") for x in change.lines[:_CHANGED_LINES]
-        )
-        row += (
-            "".join(["\n  ```diff", *(f"\n  {x}" for x in lines), "\n  ```"])
-            if change.lines
-            else ""
-        )
+        if shown := change.lines[:_CHANGED_LINES]:
+            lines = (prose.shortened(line, 160).replace("```", "'''") for line in shown)
+            row += "\n  ".join(["", "```diff", *lines, "```"])
     return row
 
 
@@ -118,11 +113,8 @@ def _guess(view: View, link: Link, artifact: Artifact) -> str:
 def reasons(view: View, link: Link) -> Iterator[str]:
     """The earlier decisions that moved a guess."""
     for answer, effect in view.suggestions.influences(link) if view.suggestions else ():
-        way, ends = (
-            "Raised" if effect > 0 else "Lowered",
-            f"{answer.source.label} → {answer.target.label}",
-        )
-        yield f"{way} because {ends} was {answer.state}"
+        ends = f"{answer.source.label} → {answer.target.label}"
+        yield f"{'Raised' if effect > 0 else 'Lowered'} because {ends} was {answer.state}"
 
 
 def _named(view: View, artifact: Artifact) -> str:

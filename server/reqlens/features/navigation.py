@@ -103,9 +103,8 @@ def _mentions(view: View, subject: Artifact) -> Iterator[Place]:
             continue
         for number, text in enumerate(buffer.lines):
             for word in ids.TOKEN.finditer(text) if subject.name in text else ():
-                found = word[0].startswith(subject.name) and cited_at(
-                    view, buffer, number, word.start()
-                )
+                is_named = word[0].startswith(subject.name)
+                found = cited_at(view, buffer, number, word.start()) if is_named else None
                 if found and found[0].id == subject.id:
                     yield Place(path, found[1])
 

@@ -69,9 +69,8 @@ def addition(view: View, buffer: Buffer, item: Artifact, tags: Sequence[str]) ->
         return _first_tags(buffer, item, field, tags)
     last = own[-1].span
     line = buffer.line(last.line)
-    quote = (
-        line[last.start - 1 : last.start] if line[last.start - 1 : last.start] in ("'", '"') else ""
-    )
+    before = line[last.start - 1 : last.start]
+    quote = before if before in ("'", '"') else ""
     if field.style is ListStyle.YAML_INLINE:
         text = "".join(f", {written(tag, field.style, quote)}" for tag in tags)
         return _insertion(item, last.line, last.end + len(quote), text)

@@ -58,9 +58,7 @@ class Cache:
                 members.append(entry)
         for shard, members in shards.items():
             with suppress(OSError, ReqlensError, UnicodeError):
-                cache_folder().mkdir(
-                    parents=True, exist_ok=True, mode=0o700
-                )  # it holds users' text
+                cache_folder().mkdir(0o700, parents=True, exist_ok=True)  # it holds users' text
                 data = msgspec.msgpack.encode(members)
                 replace_file(self._folder / str(shard), _seal(data) + data)
 

@@ -76,10 +76,8 @@ class Names:
     def _first_ids(self) -> dict[tuple[str, str], str]:
         first: dict[tuple[str, str], str] = {}
         for item in self.items:
-            key, order = (
-                (places.folder_of(item.path), ids.family(item.name)),
-                ids.natural_order(item.name),
-            )
+            key = places.folder_of(item.path), ids.family(item.name)
+            order = ids.natural_order(item.name)
             first[key] = min(first.get(key, order), order)
         return first
 

@@ -100,9 +100,8 @@ class Corpus:
 
     def shared_only(self, counts: Sparse) -> Sparse:
         """Vectors over the words that both sides use."""
-        found = vectors.weighted(
-            counts, self.weights() * (self._two_sided == 1), COUNT_DAMPING
-        ).copy()
+        weights = self.weights() * (self._two_sided == 1)
+        found = vectors.weighted(counts, weights, COUNT_DAMPING).copy()
         found.eliminate_zeros()
         return found
 

@@ -82,11 +82,9 @@ class Posterior:
         return ndtr(certainty), variance
 
     def influence(self, pair: Pairs) -> Floats:
-        return (
-            self._kernel.between(pair, self._asked)[0] * self._pull
-            if len(self._asked)
-            else self._pull
-        )
+        if not len(self._asked):
+            return self._pull
+        return np.asarray(self._kernel.between(pair, self._asked)[0] * self._pull)
 
 
 @dataclass(frozen=True)

@@ -137,14 +137,10 @@ class PairKernel:
     def _trait_scales(self) -> tuple[Floats, Floats]:
         """Means and spreads among the likely links."""
         matches = self._retrieval.matches
-        traits, weights = (
-            self._raw_traits(*matches),
-            expit(self._retrieval.prior.log_odds(*matches)),
-        )
-        means = np.average(traits, axis=0, weights=weights + 1e-9)
-        return means, np.sqrt(
-            np.average((traits - means) ** 2, axis=0, weights=weights + 1e-9)
-        ) + 0.1
+        traits = self._raw_traits(*matches)
+        weights = expit(self._retrieval.prior.log_odds(*matches)) + 1e-9
+        means = np.average(traits, axis=0, weights=weights)
+        return means, np.sqrt(np.average((traits - means) ** 2, axis=0, weights=weights)) + 0.1
 
     def _unit_likeness(self, rows: Integers, columns: Integers) -> Floats:
         distinct, places = np.unique(rows, return_inverse=True)
@@ -158,9 +154,8 @@ class PairKernel:
         prior, at = self._retrieval.prior, self._retrieval.matches
         partners = np.sqrt(expit(prior.log_odds(*at)))
         matches = np.maximum(prior.match[at], 0) ** 2
-        return csr_array((partners, at), prior.scores.shape), csr_array(
-            (matches, at), prior.scores.shape
-        )
+        shape = prior.scores.shape
+        return csr_array((partners, at), shape), csr_array((matches, at), shape)
 
     def _likeness(
         self, side: Side, aspects: Aspects, partners: Sparse, matches: Sparse

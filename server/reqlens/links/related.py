@@ -26,9 +26,8 @@ class Wording:
         self, artifact: Artifact, count: int, least: float = _RELATED_FROM
     ) -> list[Artifact]:
         counts = self._vocabulary.narrow(vectors.counts([artifact.terms]))
-        cosines = (vectors.weighted(counts, self._rarity, COUNT_DAMPING) @ self._by_term).toarray()[
-            0
-        ]
+        vector = vectors.weighted(counts, self._rarity, COUNT_DAMPING)
+        cosines = (vector @ self._by_term).toarray()[0]
         best = (self.items[at] for at in vectors.best_of(cosines, count + 1) if cosines[at] > least)
         return [item for item in best if item.id != artifact.id][:count]
 

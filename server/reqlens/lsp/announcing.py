@@ -76,9 +76,8 @@ class Announcer:
         published = self._published.setdefault(session.root, {})
         for path in sorted(current.keys() | published.keys()):
             found = current.get(path, [])
-            if (gist := [(fault.message, fault.span) for fault in found]) != published.get(
-                path, []
-            ):
+            gist = [(fault.message, fault.span) for fault in found]
+            if gist != published.get(path, []):
                 published[path] = gist
                 self._send(session, path, found)
                 await asyncio.sleep(0)

@@ -95,10 +95,8 @@ class Commands:
         return _Plain(await self._query(given, review.overview))
 
     async def question(self, given: Argument) -> Json:
-        skipped, first = (
-            {pair_of(*pair) for pair in given.skip},
-            pair_of(given.source, given.target),
-        )
+        skipped = {pair_of(*pair) for pair in given.skip}
+        first = pair_of(given.source, given.target)
 
         def ask(view: View) -> Json:
             question = review.next_question(view, skipped, first)
@@ -169,9 +167,7 @@ class Commands:
     async def open(self, given: Argument) -> None:
         session = await self._session(given, given.id)
         artifact = lookup.find(self._view(session).snapshot.catalog, given.id)
-        place = converting.locations(self._server, session, [Place(artifact.path, artifact.span)])[
-            0
-        ]
+        [place] = converting.locations(self._server, session, [Place(artifact.path, artifact.span)])
         window = self._server.client_capabilities.window
         if window and window.show_document and window.show_document.support:
             shown = types.ShowDocumentParams(place.uri, take_focus=True, selection=place.range)
@@ -226,12 +222,8 @@ class Commands:
 
         result, item, unit, is_new = await session.change(record)
         server.link_from = ""
-        if (
-            is_new
-            and given.marker
-            and server.settings.write_markers
-            and unit.shape is not Shape.ITEM
-        ):
+        wants_marker = is_new and given.marker and server.settings.write_markers
+        if wants_marker and unit.shape is not Shape.ITEM:
             buffer, snapshot = self._buffer(session, unit.path), self._view(session).snapshot
             for draft in (draft for draft in buffer.file.artifacts if draft.id == unit.id):
                 if edit := marking.marker_edit(snapshot, buffer, draft, item):

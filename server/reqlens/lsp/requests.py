@@ -35,12 +35,8 @@ def register(server: Server, announcer: Announcer) -> None:
         """Most spaces are typed in prose or in code, and must not cost a reading of the file."""
         file = coordinates.file_of(params.text_document.uri)
         document = server.documents.get(file) if file else None
-        if not (
-            document
-            and document.session.view
-            and params.context
-            and params.context.trigger_character
-        ):
+        is_typed = params.context and params.context.trigger_character
+        if not (is_typed and document and document.session.view):
             return False
         line = "".join(document.text.split("\n")[params.position.line :][:1])
         before = line[: server.positions.column(line, params.position.character)][:1000]

@@ -116,7 +116,6 @@ class Connections:
 
     def _weights(self, holders: Floats, counts: Integers) -> Floats:
         """Rarity is judged by the items seen so far, so that later items change no earlier step."""
-        weights = (counts**0.7 * np.log((self._seen + 2) / (holders + 0.5)) ** 0.7).astype(
-            np.float32
-        )
+        rarity = np.log((self._seen + 2) / (holders + 0.5))
+        weights = (counts**0.7 * rarity**0.7).astype(np.float32)
         return np.asarray(weights / max(float(np.sqrt(weights @ weights)), 1e-9))

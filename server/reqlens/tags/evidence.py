@@ -111,10 +111,8 @@ class Witness:
         place = np.array([[history.place_of(item)] for item in items])
         own_row = np.array([[history.row_of(item)] for item in items])
         day = np.array([[order_of(item)[0]] for item in items])
-        before, after = (
-            np.maximum(place - 1, 0),
-            np.minimum(place + (own_row == place), len(days) - 1),
-        )
+        before = np.maximum(place - 1, 0)
+        after = np.minimum(place + (own_row == place), len(days) - 1)
         earlier = np.maximum(before - 100, 0)
         with np.errstate(invalid="ignore"):  # an item with no date has an infinite one
             pace = (before - earlier) / (days[before] - days[earlier] + 1)

@@ -131,11 +131,9 @@ class Tagger:
 
     def _defining_terms(self, tag: str, count: int) -> list[int]:
         number = self.history.numbers.get(spelling.key(tag))
-        return (
-            self._learner.defining_terms(number, count)
-            if self._learner and number is not None
-            else []
-        )
+        if not self._learner or number is None:
+            return []
+        return self._learner.defining_terms(number, count)
 
     def _words_of(self, item: Artifact) -> dict[int, str]:
         return self.history.analyzer.spellings(f"{item.title}\n{item.text}")
@@ -163,14 +161,11 @@ class Taggers:
                 items = earlier.items
             else:
                 items = [a for a in self._names.items if (a.kind is Kind.WORK_ITEM) is is_work]
-            is_same = earlier and (earlier.items, earlier.language, earlier.settings) == (
-                items,
-                language,
-                settings,
-            )
-            self._by_side[is_work] = (
-                earlier if earlier and is_same else Tagger(items, language, settings, earlier)
-            )
+            inputs = items, language, settings
+            if earlier and (earlier.items, earlier.language, earlier.settings) == inputs:
+                self._by_side[is_work] = earlier
+            else:
+                self._by_side[is_work] = Tagger(*inputs, earlier)
 
     def of(self, kind: Kind) -> Tagger:
         return self._by_side[kind is Kind.WORK_ITEM]

@@ -27,14 +27,12 @@ def correlations(history: History) -> Sparse:
     both = (holding @ words).tocsr()
     with_tag = np.repeat(vectors.row_sums(holding), np.diff(both.indptr))
     with_term = vectors.row_sums(words.T)[both.indices]
-    jaccard = vectors.with_values(
-        both, both.data / (with_tag + with_term - both.data)
-    )  # equation 1
+    with_either = with_tag + with_term - both.data
+    jaccard = vectors.with_values(both, both.data / with_either)  # equation 1
     is_out_text = np.diff(in_text.indptr) == 0
     frequency = vectors.averaging((history.tagging.T @ history.counts).tocsr(), 1e-9)
-    out_text = vectors.scale_rows(
-        jaccard.multiply(frequency).tocsr(), is_out_text * 1.0
-    )  # equation 2
+    by_frequency = jaccard.multiply(frequency).tocsr()  # equation 2
+    out_text = vectors.scale_rows(by_frequency, is_out_text * 1.0)
     return vectors.scale_rows(jaccard, ~is_out_text * 1.0) + out_text
 
 

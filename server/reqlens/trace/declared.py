@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from reqlens.config import Config
@@ -86,9 +87,8 @@ class Declared:
             found = [files[path] for path in paths if path in files and files[path].artifacts]
         else:  # Doorstop's `ref`: a file name or a keyword, anywhere
             code = self._catalog.code.files
-            found = [f for f in code if places.file_name(f.path) == symbol or _line_of(symbol, f)][
-                :1
-            ]
+            holders = (f for f in code if places.file_name(f.path) == symbol or _line_of(symbol, f))
+            found = list(islice(holders, 1))
         return [_unit_with(symbol, file) for file in found]
 
 

@@ -78,7 +78,6 @@ def _add_links(reading: Reading, owner: int, entries: dict[str, Entry]) -> None:
                 fields.cite_ids(reading, owner, scalar.value, scalar.span, role)
     # Backlog.md matches tasks by number: `task-4` still means BACK-4 after a change of prefix.
     own_prefix = re.match(r"[A-Za-z]+-(?=\d)", reading.artifacts[owner].name)
-    for citation in (
-        reading.citations if own_prefix and "backlog" in places.folders(reading.path) else ()
-    ):
-        citation.name = re.sub(r"(?i)^task-", own_prefix[0] if own_prefix else "", citation.name)
+    if own_prefix and "backlog" in places.folders(reading.path):
+        for citation in reading.citations:
+            citation.name = re.sub(r"(?i)^task-", own_prefix[0], citation.name)

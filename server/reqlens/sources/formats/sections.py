@@ -52,10 +52,8 @@ class Section:
 def add(document: Document, section: Section) -> int:
     reading = document.reading
     # One entry of the configuration cannot name both a file's stories and its requirements.
-    keeps_kind = not reading.group or (reading.group.kind, section.kind) == (
-        Kind.REQUIREMENT,
-        Kind.USE_CASE,
-    )
+    is_story = section.kind is Kind.USE_CASE
+    keeps_kind = not reading.group or (is_story and reading.group.kind is Kind.REQUIREMENT)
     artifact = Artifact(
         name=section.name,
         kind=section.kind if section.kind and keeps_kind else reading.kind(section.name),
