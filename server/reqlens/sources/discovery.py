@@ -12,11 +12,11 @@ from reqlens.config import DATA_FOLDER, FILE_NAME, Config, Group
 from reqlens.model import Kind
 from reqlens.sources import places
 from reqlens.sources.code import languages
-from reqlens.sources.formats import doorstop
 from reqlens.sources.readers import FORMATS, Assignment
 from reqlens.text.decoding import decode
 
-RULE_FILES = frozenset({".gitignore", doorstop.SETTINGS_FILE, doorstop.SKIP_FILE, FILE_NAME})
+_DOORSTOP_SETTINGS, _DOORSTOP_SKIP = ".doorstop.yml", ".doorstop.skip"
+RULE_FILES = frozenset({".gitignore", _DOORSTOP_SETTINGS, _DOORSTOP_SKIP, FILE_NAME})
 """A change to one of these can change how any other file is read."""
 
 _FORMAT_BY_SUFFIX = {suffix: name for name, row in FORMATS.items() for suffix in row.suffixes}
@@ -27,6 +27,8 @@ _OTHER_PEOPLES = frozenset({
 })  # fmt: skip
 _NOT_PROSE = frozenset({".png", ".jpg", ".jpeg", ".gif", ".svg", ".ico", ".puml", ".drawio"})
 _ISSUE_EXPORT = re.compile(r"issue|ticket|bugs", re.IGNORECASE)
+_DOORSTOP_ITEM = re.compile(r"(?:[\w.-]*\d+|[\w.]+[-_.][\w.-]+)\.(?i:ya?ml|md)")
+_SAMPLE_PROJECT_SIGNS = (".sdoc", "strictdoc.toml", "strictdoc_config.py")
 _WILDCARD = re.compile(r"[*?\[]")
 
 
@@ -42,7 +44,7 @@ class Discovery:
     """The rules as they stood when it was made. Make a new one when a rule file changes."""
 
     def __init__(self, root: Path, config: Config) -> None:
-        self._root = root
+        self._root = f"{root}{os.sep}"  # joining strings is far quicker than joining paths
         self._excluded = _globs(config.exclude)
         self._groups = [(g, _globs(g.include), _globs(g.exclude)) for g in config.artifacts]
         patterns = (_plain(pattern) for group in config.artifacts for pattern in group.include)
@@ -63,7 +65,7 @@ class Discovery:
             if self._folder(folder).skipped:
                 continue
             try:
-                entries = list(os.scandir(self._root / folder))
+                entries = list(os.scandir(self._root + folder))
             except OSError:
                 continue
             for entry in entries:
@@ -132,30 +134,54 @@ class Discovery:
         parent = self._folder(places.folder_of(path)) if path else _Folder(())
         if path and (cause := parent.skipped or self._why_skipped(path, parent)):
             return _Folder((), skipped=cause)
-        here = self._root / path
+        names = _names_in(self._root + path)
+        if path and (cause := self._why_passed_over(path, names)):
+            return _Folder((), skipped=cause)
         is_wanted_anyway = self._is_named(path) and _ignoring(f"{path}/", parent)
         rules = () if path and is_wanted_anyway else parent.ignore_rules
-        if os.path.isfile(here / ".gitignore") and os.access(here / ".gitignore", os.R_OK):
-            lines = decode((here / ".gitignore").read_bytes()).split("\n")
-            rules = ((f"{path}/" if path else "", _ignore_rules(lines)), *rules)
-        is_document = os.path.exists(here / doorstop.SETTINGS_FILE)
-        is_hidden = os.path.exists(here / doorstop.SKIP_FILE)
-        return _Folder(rules, (is_document or parent.in_doorstop) and not is_hidden)
+        if ".gitignore" in names:
+            own = _read_rules(Path(self._root, path, ".gitignore"))
+            rules = ((f"{path}/" if path else "", own), *rules)
+        in_document = _DOORSTOP_SETTINGS in names or parent.in_doorstop
+        return _Folder(rules, in_document and _DOORSTOP_SKIP not in names)
 
     def _why_skipped(self, path: str, parent: _Folder) -> str:
-        name, here = places.file_name(path), self._root / path
+        name = places.file_name(path)
         if name in (".git", DATA_FOLDER):
             return f"{path} holds no project files"
-        if os.path.islink(here):
+        if os.path.islink(self._root + path):
             return f"{path} is a symbolic link"
         if not self._is_named(path):
             if name.startswith(".") and name not in _HIDDEN_BUT_WANTED:
                 return f"{path} is a hidden folder"
-            if name in _OTHER_PEOPLES or os.path.exists(here / "pyvenv.cfg"):
+            if name in _OTHER_PEOPLES:
                 return f"{path} holds installed or built files"
-        if not self._groups and places.in_test_folder(f"{path}/") and _holds_sample_project(here):
-            return f"{path} holds a sample project for a test"
         return self._barred(f"{path}/", parent)
+
+    def _why_passed_over(self, path: str, names: list[str]) -> str:
+        """Why a folder is skipped for the files that it holds."""
+        if "pyvenv.cfg" in names and not self._is_named(path):
+            return f"{path} holds installed or built files"
+        # The markers in a sample project's code cite its own sample requirements.
+        is_sample = (
+            not self._groups
+            and places.in_test_folder(f"{path}/")
+            and not places.is_test_folder(places.file_name(path))
+            and any(name.endswith(_SAMPLE_PROJECT_SIGNS) for name in names)
+        )
+        return f"{path} holds a sample project for a test" if is_sample else ""
+
+
+def _names_in(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
+
+
+def _read_rules(file: Path) -> GitIgnoreSpec:
+    is_readable = os.path.isfile(file) and os.access(file, os.R_OK)
+    return _ignore_rules(decode(file.read_bytes()).split("\n") if is_readable else [])
 
 
 def _ignoring(path: str, parent: _Folder) -> str:
@@ -167,15 +193,8 @@ def _ignoring(path: str, parent: _Folder) -> str:
     return ""
 
 
-def _holds_sample_project(folder: Path) -> bool:
-    """The markers in such a folder's code cite its own sample requirements."""
-    _, _, names = next(os.walk(folder), ("", [], []))
-    signs = (".sdoc", "strictdoc.toml", "strictdoc_config.py")
-    return not places.is_test_folder(folder.name) and any(name.endswith(signs) for name in names)
-
-
 def _format_of(path: str, folder: _Folder) -> str | None:
-    if folder.in_doorstop and doorstop.is_item_file(path):
+    if folder.in_doorstop and _DOORSTOP_ITEM.fullmatch(places.file_name(path)):
         return "doorstop"
     suffix = places.suffix(path)
     return "code" if suffix in languages.BY_SUFFIX else _FORMAT_BY_SUFFIX.get(suffix)

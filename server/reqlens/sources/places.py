@@ -43,7 +43,12 @@ def suffix(path: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _plain_names(folder: str) -> tuple[str, ...]:
-    return tuple(re.sub(r"[\W_\d]*[\W_]", "", name).lower() for name in folder.split("/"))
+    return tuple(map(_plain_name, folder.split("/")))
+
+
+@lru_cache(maxsize=4096)
+def _plain_name(name: str) -> str:
+    return re.sub(r"[\W_\d]*[\W_]", "", name).lower()
 
 
 def folders(path: str) -> tuple[str, ...]:

@@ -36,11 +36,9 @@ class Impact:
 def differing_files(snapshot: Snapshot, blobs: dict[str, str]) -> dict[str, str]:
     """The files that differ from a commit's `blobs`, with their blobs; none for a new file."""
     root, discovery = snapshot.contents.root, snapshot.contents.discovery
-    gone = (p for p in blobs if p not in snapshot.catalog.files and not (root / p).exists())
-    paths = [
-        *snapshot.catalog.files,
-        *(p for p in gone if isinstance(discovery.assign(p), Assignment)),
-    ]
+    unread = blobs.keys() - snapshot.catalog.files.keys()
+    wanted = (path for path in unread if isinstance(discovery.assign(path), Assignment))
+    paths = [*snapshot.catalog.files, *(path for path in wanted if not (root / path).exists())]
     return {
         path: blobs.get(path, "")
         for path in sorted(paths)

@@ -1,22 +1,12 @@
 """Doorstop items, as YAML or Markdown. A document's validators are never loaded."""
 
-import re
-
 from reqlens.model import Artifact, Kind, Naming, Role, Severity, line_span
 from reqlens.sources import ids, places
 from reqlens.sources.formats import front_matter, outline, yaml_entries
 from reqlens.sources.formats.yaml_entries import Entry
 from reqlens.sources.reading import Reading
 
-SETTINGS_FILE = ".doorstop.yml"
-SKIP_FILE = ".doorstop.skip"
-_UID = re.compile(r"[\w.-]*\d+|[\w.]+[-_.][\w.-]+")
 _FALSE = ("false", "no", "off")
-
-
-def is_item_file(path: str) -> bool:
-    is_named_so = bool(_UID.fullmatch(places.stem(path)))
-    return is_named_so and places.suffix(path) in (".yml", ".yaml", ".md")
 
 
 def read(reading: Reading) -> None:

@@ -7,6 +7,7 @@ from reqlens.model import Role, Span, Tag
 from reqlens.sources import ids
 from reqlens.sources.reading import Reading
 
+YAML_KEY = re.compile(r"""["']?([^\s#:"'-][^:"']*?)["']?[ \t]*:(?!//)""")
 TAG_KEYS = frozenset({"tags", "labels", "tag", "label"})
 _KEYS_BY_ROLE = {
     Role.REFINES: """

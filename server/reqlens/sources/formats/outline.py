@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from reqlens.sources.formats import yaml_entries
+from reqlens.sources.formats import fields
 
 _FENCE = re.compile(r"[ \t>]*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})(.*)")
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(?=\S)")
@@ -33,7 +33,7 @@ def front_matter_end(lines: list[str]) -> int:
         if line.rstrip() in ("---", "..."):
             return number
     # Not closed yet: it runs as far as it looks like YAML.
-    is_yaml = [bool(yaml_entries.KEY.match(x) or x[:1] in (" ", "-")) for x in lines[start:]]
+    is_yaml = [bool(fields.YAML_KEY.match(x) or x[:1] in (" ", "-")) for x in lines[start:]]
     return start + [*is_yaml, False].index(False)
 
 
@@ -44,7 +44,7 @@ def front_matter_start(lines: list[str]) -> int:
     if first is None or second is None or lines[first].rstrip() != "---":
         return 0
     opening = lines[second]
-    return first + 1 if yaml_entries.KEY.match(opening) or opening[:1] in "#-" else 0
+    return first + 1 if fields.YAML_KEY.match(opening) or opening[:1] in "#-" else 0
 
 
 def without_examples(lines: list[str], start: int = 0) -> list[str]:

@@ -17,7 +17,6 @@ from reqlens.model import Field, ListStyle, Span, Tag
 from reqlens.sources.formats import fields
 from reqlens.sources.reading import Reading, Unreadable
 
-KEY = re.compile(r"""["']?([^\s#:"'-][^:"']*?)["']?[ \t]*:(?!//)""")
 # YAML refuses these, or counts them as line ends where editors do not.
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]"
@@ -67,7 +66,7 @@ def read(reading: Reading, start: int, end: int) -> dict[str, Entry]:
         return dict(_entries(lines, start))
     except yaml.YAMLError:
         pass
-    keys = [number for number, line in enumerate(lines) if KEY.match(line[:200])]
+    keys = [number for number, line in enumerate(lines) if fields.YAML_KEY.match(line[:200])]
     entries: dict[str, Entry] = {}
     for first, after in pairwise([*keys, len(lines)]):
         try:
@@ -170,7 +169,7 @@ def _measure(entry: Entry, lines: list[str]) -> None:
 
 
 def _loose_entry(lines: list[str], offset: int) -> tuple[str, Entry]:
-    key = KEY.match(lines[0])
+    key = fields.YAML_KEY.match(lines[0])
     assert key
     entry = Entry(offset, key.end(), offset)
     _measure(entry, lines)
