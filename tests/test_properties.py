@@ -8,8 +8,11 @@ from hypothesis import strategies as st
 
 import fuzzing
 from project import CODE, FIXTURES, KETTLE, SPEC, Project
+from reqlens.config import TagSettings
 from reqlens.features import listing
 from reqlens.features.advisors import Advisors
+from reqlens.sources import readers
+from reqlens.tags.tagger import Tagger
 from reqlens.text.decoding import decode, unify_line_ends
 from reqlens.text.fingerprints import prose_fingerprint
 from reqlens.trace.faults import faults
@@ -34,6 +37,8 @@ VERSIONS = {
     "uc/UC1.txt": [
         "Attori: Cuoco\nIl cuoco che è nella cucina accende la lampada con il pulsante."
     ],
+    "issues/2.md": ["# Lampe\nDie Lampe ist nicht an, wenn das Wasser in der Kanne kocht."],
+    "tasks/lamps.py": ["def blinking_lamps(): pass"],
     ".gitignore": ["lib/", "docs/more.md"],
     "reqlens.toml": ['language = "german"', 'external = ["REQ-9"]'],
 }
@@ -68,6 +73,22 @@ def test_after_any_edits_the_results_equal_those_of_a_fresh_start(steps):
             workspace.notice([what])
             advisors.with_links(workspace.snapshot)
         assert results(workspace, advisors) == results(Workspace(project.root), Advisors())
+
+
+WORDS = st.lists(st.sampled_from(["lid", "lamp", "boil", "water", "scale", "cord"]), max_size=3)
+
+
+@settings(max_examples=25)
+@given(st.lists(st.tuples(st.integers(0, 7), WORDS, WORDS), min_size=4, max_size=12))
+def test_after_any_edits_to_work_items_the_tags_equal_those_of_a_fresh_start(edits):
+    items, tagger = {}, None
+    for number, words, tags in edits:
+        text = f"---\ntags: [{', '.join(tags)}]\n---\n{' '.join(words)}"
+        file = readers.read(readers.Assignment(f"issues/{number}.md", "markdown"), text, "english")
+        items[number] = file.artifacts[0]
+        tagger = Tagger([*items.values()], "english", TagSettings(), tagger)
+        fresh = Tagger([*items.values()], "english", TagSettings())
+        assert [*map(tagger.suggest, items.values())] == [*map(fresh.suggest, items.values())]
 
 
 SAMPLES = sorted(fuzzing.samples(FIXTURES / "formats"), key=lambda sample: sample[0].path)

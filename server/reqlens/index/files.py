@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
 from reqlens.config import Config
@@ -113,15 +113,21 @@ class FileIndex:
             or entry.stamp != stamp
             or entry.assignment != assignment
         ]
-        only_code = all(assignment.format == "code" for assignment in changed)
+        paths = [assignment.path for assignment in changed]
+        ballots = self._ballots(paths)
         if not self._entries:  # a sample spares most files from being stemmed twice
             prose = [assignment for assignment in changed if assignment.format != "code"]
             self._load(prose[:: len(prose) // 20 + 1], no_progress)
             self.languages = self._elect()
             changed = [assignment for assignment in changed if assignment.path not in self._entries]
         self._load(changed, progress)
-        if gone or not only_code:
+        if gone or ballots != self._ballots(paths):
             self._settle_languages(progress)
+
+    def _ballots(self, paths: Iterable[str]) -> list[tuple[str, bool] | None]:
+        """All that some files contribute to the choice of languages."""
+        entries = map(self._entries.get, paths)
+        return [(e.file.vote, _holds_work(e.file)) if e else None for e in entries]
 
     def _settle_languages(self, progress: Progress) -> None:
         self.languages = self._elect()

@@ -4,7 +4,9 @@ With θ = -log(1 - C), the paper's equation 3 reads μ = 1 - exp(-x·θ), where 
 an item's words. Each tagged item, oldest first, moves θ one step towards its own tags.
 """
 
+from collections import deque
 from collections.abc import Sequence
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +19,8 @@ from reqlens.vectors import Floats, Integers
 _REMEMBERED_ITEMS = 4000
 _FORGOTTEN_AT_ONCE = 1000
 """Older items would be overwritten anyway. Dropping them in lots lets most saves take one step."""
+_UNDOABLE_STEPS = 300
+"""People edit recent items. An edit to an older one starts the learning afresh."""
 _STEP = 0.3
 _NAME_WEIGHT = 0.5
 _NEGLIGIBLE = 0.004
@@ -28,11 +32,18 @@ class _Lesson(NamedTuple):
     tags: list[int]
     new_tags: list[tuple[int, list[int]]]
     """The column of each tag that is used for the first time, and the rows of its name's words."""
-    tags_so_far: int
+
+
+class _Step(NamedTuple):
+    """What it takes to undo a lesson."""
+
+    rows: Integers
+    columns: Integers
+    replaced: Floats
 
 
 class Connections:
-    """Never changes. It takes its predecessor further if items were only appended."""
+    """Never changes. It takes up its predecessor at the first item that differs."""
 
     def __init__(
         self, items: Sequence[Artifact], analyzer: Analyzer, previous: "Connections | None" = None
@@ -40,17 +51,21 @@ class Connections:
         surplus = max(0, len(items) - _REMEMBERED_ITEMS)
         self._items = list(items[surplus - surplus % _FORGOTTEN_AT_ONCE :])
         self._analyzer = analyzer
-        if previous and not self._extends(previous):
-            previous = None
-        self._rows: dict[int, int] = dict(previous._rows) if previous else {}
-        self.columns: dict[str, int] = dict(previous.columns) if previous else {}
-        self._seen: int = previous._seen if previous else 0
+        self._seen = self._shared_with(previous) if previous else 0
+        earlier = previous if self._seen else None
+        self._shapes: list[tuple[int, int]] = earlier._shapes[: self._seen] if earlier else []
+        """The size of θ after each item."""
+        height, width = self._shapes[-1] if earlier else (0, 0)
+        self._rows: dict[int, int] = dict(islice(earlier._rows.items(), height)) if earlier else {}
+        self.columns: dict[str, int] = (
+            dict(islice(earlier.columns.items(), width)) if earlier else {}
+        )
         lessons = [self._admit(item) for item in self._items[self._seen :]]
         self._theta = np.zeros((len(self._rows), len(self.columns)), np.float32)
         self._holders = np.zeros(len(self._rows), np.float32)
-        if previous:
-            rows, columns = previous._theta.shape
-            self._theta[:rows, :columns], self._holders[:rows] = previous._theta, previous._holders
+        self._steps: deque[_Step] = deque(maxlen=_UNDOABLE_STEPS)
+        if earlier:
+            self._take_up(earlier, height, width)
         for lesson in lessons:
             self._learn(lesson)
 
@@ -70,9 +85,22 @@ class Connections:
             return [], np.zeros(0)
         return list(self._rows), self._theta[:, self.columns[key]] * np.log1p(self._holders)
 
-    def _extends(self, previous: "Connections") -> bool:
-        is_prefix = previous._items == self._items[: len(previous._items)]
-        return is_prefix and previous._analyzer is self._analyzer
+    def _shared_with(self, previous: "Connections") -> int:
+        """How many of the predecessor's lessons can stand."""
+        pairs = zip(previous._items, self._items, strict=False)
+        count = sum(1 for _ in takewhile(lambda pair: _teach_the_same(*pair), pairs))
+        can_undo = len(previous._items) - count <= len(previous._steps)
+        return count if can_undo and previous._analyzer is self._analyzer else 0
+
+    def _take_up(self, previous: "Connections", height: int, width: int) -> None:
+        self._theta[:height, :width] = previous._theta[:height, :width]
+        self._holders[:height] = previous._holders[:height]
+        self._steps.extend(previous._steps)
+        for _ in previous._items[self._seen :]:
+            rows, columns, replaced = self._steps.pop()
+            rows, replaced = rows[rows < height], replaced[np.ix_(rows < height, columns < width)]
+            self._theta[np.ix_(rows, columns[columns < width])] = replaced
+            self._holders[rows] -= 1
 
     def _admit(self, item: Artifact) -> _Lesson:
         """Gives the item's words their rows, and its tags their columns."""
@@ -89,10 +117,12 @@ class Connections:
             [self._rows.setdefault(term, len(self._rows)) for term in bag[::2].tolist()], int
         )
         tags = [self.columns[spelling.key(tag.name)] for tag in item.tags]
-        return _Lesson(rows, bag[1::2], tags, new_tags, len(self.columns))
+        self._shapes.append((len(self._rows), len(self.columns)))
+        return _Lesson(rows, bag[1::2], tags, new_tags)
 
     def _learn(self, lesson: _Lesson) -> None:
-        rows, counts, tags, new_tags, width = lesson
+        rows, counts, tags, new_tags = lesson
+        _, width = self._shapes[self._seen]
         for column, name_rows in new_tags:
             self._theta[name_rows, column] = _NAME_WEIGHT / max(1, len(name_rows))
         self._seen += 1
@@ -104,7 +134,9 @@ class Connections:
         moved = np.flatnonzero(np.abs(error) > _NEGLIGIBLE)
         step = _STEP * error[moved] * 0.1 / (membership[moved] + 0.1)
         cells = (rows * self._theta.shape[1])[:, None] + moved
-        self._theta.put(cells, np.maximum(self._theta.take(cells) + weights[:, None] * step, 0))
+        replaced = self._theta.take(cells)
+        self._theta.put(cells, np.maximum(replaced + weights[:, None] * step, 0))
+        self._steps.append(_Step(rows, moved, replaced))
 
     def _words(self, item: Artifact) -> tuple[Integers, Integers, Floats]:
         bag = np.frombuffer(item.terms, np.int32)
@@ -119,3 +151,8 @@ class Connections:
         rarity = np.log((self._seen + 2) / (holders + 0.5))
         weights = (counts**0.7 * rarity**0.7).astype(np.float32)
         return np.asarray(weights / max(float(np.sqrt(weights @ weights)), 1e-9))
+
+
+def _teach_the_same(first: Artifact, second: Artifact) -> bool:
+    tags, other_tags = ([tag.name for tag in item.tags] for item in (first, second))
+    return first.terms == second.terms and tags == other_tags
