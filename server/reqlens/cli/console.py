@@ -28,6 +28,8 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 _STEPS_WORTH_A_BAR = 200
 _NARROWEST_COLUMN = 12
+_WIDEST_PADDING = 120
+"""One huge cell must not pad every row of a piped table."""
 
 
 def open_workspace() -> "Workspace":
@@ -122,7 +124,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     room = shutil.get_terminal_size().columns - 2 * len(widths) if sys.stdout.isatty() else None
     while room and sum(widths) > room and max(widths) > _NARROWEST_COLUMN:
         widths[widths.index(max(widths))] -= 1
-    widths = widths if room else [min(width, 60) for width in widths]
+    widths = widths if room else [min(width, _WIDEST_PADDING) for width in widths]
 
     def line(row: Sequence[str]) -> str:
         cells = zip(row, widths, strict=True)
