@@ -13,7 +13,7 @@ demo: install vsix
 	@echo "Next:  source .venv/bin/activate && cd build/demo && reqlens review"
 	@echo "Or:    code --install-extension client-vscode/reqlens.vsix && code build/demo"
 
-install: .venv/installed
+install: .venv/with-$(EXTRAS)
 client: client-vscode/node_modules/.package-lock.json
 
 vsix: install client
@@ -31,7 +31,7 @@ lint: install client
 test: install vsix
 	$(BIN)/pytest
 
-.venv/installed: pyproject.toml
+.venv/with-$(EXTRAS): pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable ".[$(EXTRAS)]"
 	touch $@

@@ -106,7 +106,8 @@ class Embeddings:
             )
         except ImportError as error:
             raise ReqlensError(
-                'Embeddings need the extra: run `pip install ".[embeddings]"` in reqlens\'s folder.'
+                f"The embedding model {self.name!r} needs the extra: "
+                'run `pip install ".[embeddings]"` in reqlens\'s folder.'
             ) from error
         except Exception as error:  # the three libraries share no narrower class
             raise ReqlensError(
