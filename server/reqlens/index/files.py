@@ -9,7 +9,7 @@ from reqlens.config import Config
 from reqlens.index import loading
 from reqlens.index.cache import Cache, Entry, Stamp
 from reqlens.model import Kind, SourceFile
-from reqlens.sources import places, readers
+from reqlens.sources import places, recent
 from reqlens.sources.discovery import Discovery
 from reqlens.sources.readers import Assignment
 from reqlens.text import languages
@@ -80,7 +80,7 @@ class FileIndex:
         self._unsaved.pop(path, None)
         self._touched.add(path)
         if text is not None and isinstance(assignment, Assignment):
-            file = readers.read(assignment, text, self.languages[False])
+            file = recent.read(assignment, text, self.languages[False])
             saved = self._entries.get(path)
             if not _holds_work(file) and not (saved and saved.file.digest == file.digest):
                 self._unsaved[path] = file

@@ -3,18 +3,20 @@
 import os
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor
 from pathlib import Path
 
 import msgspec
 
 from reqlens.index.cache import UNSETTLED, Entry, Stamp
-from reqlens.sources import readers
+from reqlens.model import SourceFile
+from reqlens.sources import readers, recent
 from reqlens.sources.readers import FORMATS, Assignment
 
 Job = tuple[Assignment, str]
 """A file and the language to stem it in."""
+Read = Callable[[Assignment, bytes, str], SourceFile]
 
 _SECONDS_TO_START_WORKERS = 0.4
 _BATCH = 100
@@ -28,16 +30,16 @@ def stamp_of(status: os.stat_result) -> Stamp:
 
 def load(root: Path, jobs: Sequence[Job]) -> Iterator[Entry]:
     """Starts here, and hands over to workers once the rest looks slower than starting them."""
-    started = time.perf_counter()
+    started, read = time.perf_counter(), recent.read if len(jobs) == 1 else readers.read
     for done, job in enumerate(jobs):
         spent = time.perf_counter() - started
         if done > 20 and spent / done * (len(jobs) - done) > 3 * _SECONDS_TO_START_WORKERS:
             yield from _load_in_workers(root, jobs[done:])
             return
-        yield from _load_batch(root, [job])
+        yield from _load_batch(root, [job], read)
 
 
-def _load_batch(root: Path, jobs: Sequence[Job]) -> Iterator[Entry]:
+def _load_batch(root: Path, jobs: Sequence[Job], read: Read = readers.read) -> Iterator[Entry]:
     for assignment, language in jobs:
         try:
             with open(os.path.join(root, assignment.path), "rb") as stream:
@@ -51,7 +53,7 @@ def _load_batch(root: Path, jobs: Sequence[Job]) -> Iterator[Entry]:
         # A file that was written just now can be written again without its stamp changing.
         is_settled = not 0 <= time.time_ns() - status.st_mtime_ns < _SETTLING_NANOSECONDS
         stamp = stamp_of(status) if is_settled else UNSETTLED
-        yield Entry(assignment, stamp, readers.read(assignment, data, language))
+        yield Entry(assignment, stamp, read(assignment, data, language))
 
 
 def _load_in_workers(root: Path, jobs: Sequence[Job]) -> Iterator[Entry]:

@@ -9,7 +9,7 @@ import threading
 import unicodedata
 from array import array
 from collections.abc import Container, Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 from zlib import crc32
 
@@ -25,6 +25,7 @@ _IDEOGRAPHS = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]")
 _TITLE_BONUS = 3
 _LONGEST_CHUNK = 80
 _REMEMBERED_CHUNKS = 300_000
+_SPELLED_CHUNKS = 20_000
 
 
 def term_of(stem: str) -> int:
@@ -56,14 +57,15 @@ class Analyzer(dict[str, tuple[int, ...]]):
         self._stop_words = stop_words(language) | stop_words(ENGLISH)
         self._stemmer = snowballstemmer.stemmer(language)
         self._stemming = threading.Lock()  # a stemmer gives wrong stems when threads share it
+        self._words_of = lru_cache(_SPELLED_CHUNKS)(self._analyse)
 
     def __missing__(self, chunk: str) -> tuple[int, ...]:
         if len(self) > _REMEMBERED_CHUNKS:
             self.clear()
-        self[chunk] = terms = tuple(term for _, term in self._words_of(chunk))
+        self[chunk] = terms = tuple(term for _, term in self._analyse(chunk))
         return terms
 
-    def _words_of(self, chunk: str) -> list[tuple[str, int]]:
+    def _analyse(self, chunk: str) -> list[tuple[str, int]]:
         words = [word for word in _split(chunk) if word not in self._stop_words]
         with self._stemming:
             stems = self._stemmer.stemWords(words)

@@ -5,7 +5,7 @@ from pathlib import Path
 from reqlens.config import Config, ConfigError
 from reqlens.index.catalog import Catalog
 from reqlens.model import SourceFile
-from reqlens.sources import readers
+from reqlens.sources import readers, recent
 from reqlens.sources.discovery import Discovery
 from reqlens.text.fingerprints import text_digest
 from reqlens.trace.declared import Declared
@@ -44,7 +44,7 @@ class Contents:
             return None
         if isinstance(content, str) and readers.FORMATS[assignment.format].is_export:
             return indexed
-        return readers.read(assignment, content, self.language_of(path))
+        return recent.read(assignment, content, self.language_of(path))
 
 
 @dataclass(frozen=True)
