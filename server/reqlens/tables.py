@@ -4,8 +4,9 @@ A band stays in the processor's cache and reuses the memory of the one before. W
 intermediate results would spend more time on fresh pages than on arithmetic.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 import numpy as np
@@ -36,6 +37,14 @@ def in_parallel(job: Callable[[Given], Result], inputs: Iterable[Given]) -> list
         return [job(given) for given in listed]
     with ThreadPoolExecutor(2) as pool:
         return list(pool.map(job, listed))
+
+
+@contextmanager
+def meanwhile(job: Callable[[], object]) -> Iterator[None]:
+    """Fills caches on another thread. A job that fails will fail again where it is needed."""
+    with ThreadPoolExecutor(1) as spare:
+        spare.submit(job)
+        yield
 
 
 def filled(table: Lazy, shape: tuple[int, int]) -> Floats:

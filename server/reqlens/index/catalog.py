@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import chain
+from operator import attrgetter
 
 from reqlens.index.names import Names
 from reqlens.model import Artifact, Kind, Shape, SourceFile
@@ -21,7 +22,7 @@ class Shelf:
 
     @cached_property
     def counts(self) -> Counter[Kind]:
-        return Counter([artifact.kind for artifact in self.artifacts])
+        return Counter(map(attrgetter("kind"), self.artifacts))
 
     @cached_property
     def annotated(self) -> list[SourceFile]:

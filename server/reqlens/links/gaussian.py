@@ -121,7 +121,9 @@ class _Model:
 class GaussianLearner:
     def __init__(self, retrieval: Retrieval, shape: Shape | None = None) -> None:
         self._retrieval = retrieval
-        self._kernel = PairKernel(retrieval, shape)
+        self._kernel = kernel = PairKernel(retrieval, shape)
+        with tables.meanwhile(lambda: (kernel.documents, kernel.sources)):
+            self._listed = retrieval.shortlist
         self._pieces: dict[tuple[range, bytes], _Piece] = {}
         self._near_documents: dict[int, Integers] = {}
 
@@ -147,7 +149,7 @@ class GaussianLearner:
         return Belief(model, Pairs.joined([p.pairs for p in learned]), probability, curiosity)
 
     def _learn(self, run: range, answers: Answers) -> _Piece:
-        listed = self._retrieval.shortlist
+        listed = self._listed
         pairs = listed[(listed.source >= run.start) & (listed.source < run.stop)]
         if not self._retrieval.is_complete and answers.is_link.any():
             near = self._near(run, answers.pairs[answers.is_link])

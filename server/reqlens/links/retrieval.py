@@ -5,13 +5,13 @@ compared, so no table ever spans all code units.
 """
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 from scipy.special import expit
 
-from reqlens import vectors
+from reqlens import tables, vectors
 from reqlens.links.corpus import Corpus
 from reqlens.links.prior import Prior
 from reqlens.links.units import UnitModel, Units
@@ -54,29 +54,39 @@ def key_of(source: Integers, target: Integers) -> Integers:
 class Retrieval:
     def __init__(self, corpus: Corpus, known: Sparse, meaning: Floats | None = None) -> None:
         self.corpus = corpus
-        with ThreadPoolExecutor(1) as spare:
-            spare.submit(corpus.prepare)
+        self._known = known
+        with tables.meanwhile(corpus.prepare):
             self.prior = Prior(corpus, known, meaning)
         self.is_complete = self.prior.scores.size <= _ALL_PAIRS_UP_TO
         """Whether every document is on the shortlist of every source."""
         per_source = max(_LEAST_PER_SOURCE, _SHORTLIST // len(corpus.sources))
         self.matches = self._best(len(corpus.documents) if self.is_complete else per_source, 1)
         """The shortlist's documents and sources."""
-        self._units = (
-            UnitModel(corpus, self.prior, known, *self.matches) if corpus.is_split else None
-        )
-        self.shortlist = self._pairs(self._units.shortlist if self._units else None, *self.matches)
-        if not self.is_complete:
-            self.shortlist = self.shortlist[self.shortlist.prior > self._negligible()]
-        listed = expit(self.prior.scores[self.matches][known[self.matches] == 0]).sum()
-        unlisted = 0 if self.is_complete else max(0, self.prior.expected_links - listed)
-        self.unlisted_links = float(unlisted * (self._units.share_of_links if self._units else 1))
 
-    def _negligible(self) -> float:
-        """The probability below which units are left off a list that has grown long."""
-        prior = self.shortlist.prior
+    @cached_property
+    def shortlist(self) -> Pairs:
+        pairs = self._pairs(self._units.shortlist if self._units else None, *self.matches)
+        if self.is_complete:
+            return pairs
+        # The least likely units are left off a list that has grown long.
         most = 2 * max(_SHORTLIST, len(self.matches[0]))
-        return float(np.partition(prior, -most)[-most]) if len(prior) > most else 0
+        negligible = np.partition(pairs.prior, -most)[-most] if len(pairs) > most else 0
+        return pairs[pairs.prior > negligible]
+
+    @cached_property
+    def unlisted_links(self) -> float:
+        """How many links are probably not on the shortlist."""
+        if self.is_complete:
+            return 0
+        listed = expit(self.prior.scores[self.matches][self._known[self.matches] == 0]).sum()
+        share = self._units.share_of_links if self._units else 1
+        return float(max(0, self.prior.expected_links - listed) * share)
+
+    @cached_property
+    def _units(self) -> UnitModel | None:
+        if not self.corpus.is_split:
+            return None
+        return UnitModel(self.corpus, self.prior, self._known, *self.matches)
 
     def wider(self, depth: int) -> Pairs:
         """Enough pairs to hold the `depth` likeliest partners of every artifact."""
