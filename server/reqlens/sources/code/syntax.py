@@ -108,7 +108,7 @@ def _units(nodes: list[tuple[Node, str]], source: bytes) -> list[Unit]:
         is_local = scope.unit is not None and scope.unit.shape is Shape.FUNCTION
         if is_local or not (named := _name_node(node)):
             continue
-        name, is_test_call = _name(node, named)
+        name, is_test_call = _name(node, named, source)
         start, end = _extent(node, source)
         has_attribute = bool(_TEST_ATTRIBUTE.search(source, start, named.start_byte))
         is_test = scope.is_test or is_test_call or has_attribute
@@ -118,12 +118,12 @@ def _units(nodes: list[tuple[Node, str]], source: bytes) -> list[Unit]:
             unit = Unit(shape, scope.prefix + name, named.byte_range, start, end, is_test, unit)
             units.append((unit, node, named))
         scopes.append(_Scope(node.end_byte, f"{scope.prefix}{name}.", unit, is_test))
-    _tell_namesakes_apart(units)
+    _tell_namesakes_apart(units, source)
     return [unit for unit, _, _ in units]
 
 
-def _text(node: Node | None) -> str:
-    text = (node.text or b"")[:_LONGEST_NAME] if node else b""
+def _text(node: Node | None, source: bytes) -> str:
+    text = source[node.start_byte : node.end_byte][:_LONGEST_NAME] if node else b""
     return " ".join(text.decode(errors="replace").split())
 
 
@@ -142,23 +142,24 @@ def _name_node(node: Node) -> Node | None:
     return inner
 
 
-def _name(node: Node, named: Node) -> tuple[str, bool]:
+def _name(node: Node, named: Node, source: bytes) -> tuple[str, bool]:
     """A unit's name, and whether it was declared through a test framework's call or macro."""
-    name = _text(named)
+    name = _text(named, source)
     if node.type == "call_expression":
         return name[1:-1], True
     if _TEST_MACROS.fullmatch(name) and node.type == "function_definition":
-        return ".".join(re.findall(r"\w+", _text(named.next_named_sibling))) or name, True
-    if receiver := re.search(r"(\w+)(?:\[.*\])?\)", _text(node.child_by_field_name("receiver"))):
-        return f"{receiver[1]}.{name}", False
+        return ".".join(re.findall(r"\w+", _text(named.next_named_sibling, source))) or name, True
+    receiver = _text(node.child_by_field_name("receiver"), source)
+    if owner := re.search(r"(\w+)(?:\[.*\])?\)", receiver):
+        return f"{owner[1]}.{name}", False
     return (name.partition("<")[0] if node.type == "impl_item" else name.replace("::", ".")), False
 
 
-def _signature(node: Node, named: Node) -> str:
+def _signature(node: Node, named: Node, source: bytes) -> str:
     parameters = node.child_by_field_name("parameters")
     if not parameters and node.type == "function_definition":
         parameters = named.next_named_sibling
-    return re.sub(r" ?([^\w ]) ?", r"\1", _text(parameters))
+    return re.sub(r" ?([^\w ]) ?", r"\1", _text(parameters, source))
 
 
 def _extent(node: Node, source: bytes) -> Extent:
@@ -179,13 +180,13 @@ def _extent(node: Node, source: bytes) -> Extent:
     return start, end
 
 
-def _tell_namesakes_apart(units: list[tuple[Unit, Node, Node]]) -> None:
+def _tell_namesakes_apart(units: list[tuple[Unit, Node, Node]], source: bytes) -> None:
     """Overloads get their parameters; what still clashes gets a number."""
     names = Counter(unit.name for unit, _, _ in units)
     seen: Counter[str] = Counter()
     for unit, node, named in units:
         if names[unit.name] > 1:
-            unit.name += _signature(node, named)
+            unit.name += _signature(node, named, source)
             seen[unit.name] += 1
             if seen[unit.name] > 1:
                 unit.name += f"#{seen[unit.name]}"
