@@ -86,11 +86,8 @@ def while_indexing(timer: Timer, project: Project) -> None:
 def editing(timer: Timer, editor: Editor, suffix: str = "") -> None:
     (link,) = editor.command("next")
     for turn in range(ROUNDS):
-        source, path, at = (
-            link["source"],
-            link["target"]["path"],
-            {"line": link["target"]["line"] - 1, "character": 4},
-        )
+        source, path = link["source"], link["target"]["path"]
+        at = {"line": link["target"]["line"] - 1, "character": 4}
         editor.open(path)
         timer(f"lenses{suffix}", editor.lenses, path)
         timer(f"hover{suffix}", editor.hover, path, at)
@@ -100,21 +97,11 @@ def editing(timer: Timer, editor: Editor, suffix: str = "") -> None:
             timer("lenses of a document", editor.lenses, source["path"])
             timer("code actions", editor.actions, path, editor.texts[path].split("\n")[at["line"]])
             timer("definition", editor.ask, "definition", source["path"], there)
-            timer(
-                "references",
-                editor.ask,
-                "references",
-                source["path"],
-                there,
-                context={"includeDeclaration": True},
-            )
+            everywhere = {"includeDeclaration": True}
+            timer("references", editor.ask, "references", source["path"], there, context=everywhere)
             timer("symbols", editor.request, "workspace/symbol", query=source["id"][:6])
-            timer(
-                "tag completion",
-                editor.completions,
-                DRAFT,
-                editor.open(DRAFT, f"---\ntags: [‸]\n---\n{source['title']}"),
-            )
+            cursor = editor.open(DRAFT, f"---\ntags: [‸]\n---\n{source['title']}")
+            timer("tag completion", editor.completions, DRAFT, cursor)
             timer("side bar", editor.command, "overview")
         started = time.perf_counter()
         editor.command(
@@ -129,6 +116,16 @@ def editing(timer: Timer, editor: Editor, suffix: str = "") -> None:
             editor.texts[path] += f"\nextra_{turn}\n"
             editor.save(path)
             timer(f"a save to up to date{suffix}", editor.command, "status")
+
+
+def saving_a_work_item(timer: Timer, editor: Editor, project: Project) -> None:
+    items = sorted(project.root.glob("issues/WI-*.md"), key=lambda file: int(file.stem[3:]))
+    for file in items[-100::20]:
+        path = f"issues/{file.name}"
+        editor.open(path)
+        editor.texts[path] += "One more sentence.\n"
+        editor.save(path)
+        timer("the same for a recent work item", editor.command, "status")
 
 
 def switching(timer: Timer, editor: Editor, project: Project) -> None:
@@ -182,6 +179,7 @@ def measure(project: Project) -> Timer:
     starting(timer, project, "cold start to the first question").request("shutdown")
     editor = starting(timer, project, "warm start")
     editing(timer, editor)
+    saving_a_work_item(timer, editor, project)
     resources(timer, editor)
     switching(timer, editor, project)
     editor.kill()

@@ -75,6 +75,22 @@ def test_after_any_edits_the_results_equal_those_of_a_fresh_start(steps):
         assert results(workspace, advisors) == results(Workspace(project.root), Advisors())
 
 
+def test_in_a_workspace_too_large_to_list_all_pairs_answers_equal_a_fresh_start(project):
+    chance = random.Random(0)
+    words = ["".join(chance.choices("bdgklmprt", k=5)) for _ in range(400)]
+
+    def some(count):
+        return " + ".join(chance.sample(words, count))
+
+    project.write({SPEC: "".join(f"## REQ-{n}\n{some(8)}\n" for n in range(120))})
+    project.write({f"src/{n}.py": f"def a(): {some(9)}\ndef b(): {some(9)}" for n in range(300)})
+    workspace, advisors = Workspace(project.root), Advisors()
+    for turn in range(8):
+        (asked,) = advisors.with_links(workspace.snapshot).suggestions.questions(1)
+        workspace.decide([(asked.source, asked.target, turn % 3 > 0)])
+    assert results(workspace, advisors) == results(Workspace(project.root), Advisors())
+
+
 WORDS = st.lists(st.sampled_from(["lid", "lamp", "boil", "water", "scale", "cord"]), max_size=3)
 
 

@@ -1,0 +1,43 @@
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.sparse import csr_array
+
+from reqlens import tables, vectors
+
+
+def texts(count, seed):
+    """A few words are common and most are rare, so that both ways of multiplying are used."""
+    chance = np.random.default_rng(seed)
+    is_used = chance.random((count, 300)) < 1 / np.arange(1, 301)
+    return (is_used * chance.random((count, 300))).astype(np.float32)
+
+
+SIZES = st.sampled_from([1, 2, 64, 65, 900])
+
+
+@settings(max_examples=20)
+@given(SIZES, SIZES, st.integers(0, 99))
+def test_products_equal_the_dense_ones_however_many_bands_they_take(height, width, seed):
+    left, right = texts(height, seed), texts(width, seed + 1)
+    found = tables.products(csr_array(left), csr_array(right))
+    np.testing.assert_allclose(found, left @ right.T, atol=1e-5)
+
+
+@settings(max_examples=10)
+@given(SIZES, st.integers(0, 99))
+def test_the_nearest_rows_are_the_most_similar_other_ones(size, seed):
+    rows = texts(size, seed)
+    similarity = rows @ rows.T * (1 - np.eye(size))
+    found = tables.nearest(csr_array(rows), 3).toarray()
+    np.testing.assert_allclose(np.sort(found)[:, -3:], np.sort(similarity)[:, -3:], atol=1e-5)
+    np.testing.assert_allclose(found, similarity * (found > 0), atol=1e-5)
+
+
+@given(st.lists(st.tuples(st.integers(0, 2), st.floats(allow_nan=False, width=32)), min_size=1))
+def test_ranks_count_the_larger_values_and_earlier_ties_of_a_group(entries):
+    expected = [
+        sum(g == group and (v, -n) > (value, -number) for n, (g, v) in enumerate(entries))
+        for number, (group, value) in enumerate(entries)
+    ]
+    assert vectors.ranks_within(*map(np.array, zip(*entries, strict=True))).tolist() == expected
