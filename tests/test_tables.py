@@ -24,6 +24,11 @@ def test_products_equal_the_dense_ones_however_many_bands_they_take(height, widt
     np.testing.assert_allclose(found, left @ right.T, atol=1e-5)
 
 
+def test_rows_without_any_word_are_like_nothing():
+    empty = csr_array((70, 9), dtype=np.float32)
+    assert (tables.products(empty, empty).any(), tables.nearest(empty, 3).sum()) == (False, 0)
+
+
 @settings(max_examples=10)
 @given(SIZES, st.integers(0, 99))
 def test_the_nearest_rows_are_the_most_similar_other_ones(size, seed):

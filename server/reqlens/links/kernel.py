@@ -130,7 +130,7 @@ class PairKernel:
         return np.asarray(np.column_stack([np.ones(len(pairs)), traits]) * weights, np.float32)
 
     def _raw_traits(self, documents: Integers, sources: Integers) -> Floats:
-        best_source = self._retrieval.prior.best_source(documents, sources)
+        best_source = self._retrieval.prior.best_source((documents, sources))
         return np.column_stack([best_source, self._corpus.documents.size[documents]])
 
     @cached_property

@@ -61,13 +61,7 @@ class Prior:
         )
         self.scores = scores
         self.match = signals.standout
-        self._word_cosine = signals.cosine
-        self._means, self._spreads = signals.document_means, signals.document_spreads
-
-    def best_source(self, documents: Integers, sources: Integers) -> Floats:
-        """The signal of that name."""
-        centred = self._word_cosine[documents, sources] - self._means[documents]
-        return np.asarray(centred / self._spreads[documents])
+        self.best_source = signals.best_source
 
     def log_odds(self, documents: Integers, sources: Integers) -> Floats:
         faintness = np.minimum(1, (self.cosine[documents, sources] + 0.001) / _FAINT_COSINE)

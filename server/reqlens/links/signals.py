@@ -3,6 +3,7 @@
 Each signal is a table with a row per document and a column per source, or broadcasts to one.
 """
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy.sparse import csr_array
 from reqlens import tables, vectors
 from reqlens.links.corpus import Corpus
 from reqlens.tables import Lazy, Rows
-from reqlens.vectors import Floats, Sparse
+from reqlens.vectors import Floats, Integers, Sparse
 
 _NEIGHBOURS = 8
 _PER_SOURCE, _PER_DOCUMENT = 0, 1
@@ -28,7 +29,6 @@ class Signals:
         self.cosine = self._compare(corpus.document_vectors, corpus.source_vectors)
         self.standout = tables.filled(_standout(self.cosine), self.cosine.shape)
         """How far each document's cosine stands out for its source."""
-        self.document_means, self.document_spreads = _scale(self.cosine, _PER_DOCUMENT)
 
     def __getitem__(self, name: str) -> Lazy:
         signal: Lazy = getattr(self, name)
@@ -39,10 +39,15 @@ class Signals:
     def match(self, rows: Rows) -> Floats:
         return self.standout[rows]
 
-    def best_source(self, rows: Rows) -> Floats:
+    @cached_property
+    def best_source(self) -> Callable[[Rows | tuple[Integers, Integers]], Floats]:
         """How far the source stands out among all that the document could serve."""
-        centred = self.cosine[rows] - self.document_means[rows, None]
-        return np.asarray(centred / self.document_spreads[rows, None])
+        cosine = self.cosine
+        means, spreads = (
+            np.broadcast_to(column[:, None], cosine.shape)
+            for column in _scale(cosine, _PER_DOCUMENT)
+        )
+        return lambda at: (cosine[at] - means[at]) / spreads[at]
 
     @cached_property
     def rare_words(self) -> Lazy:
