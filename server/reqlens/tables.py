@@ -1,7 +1,6 @@
 """Dense tables, worked on a band of rows at a time.
 
-A band stays in the processor's cache and reuses the memory of the one before. Whole tables as
-intermediate results would spend more time on fresh pages than on arithmetic.
+Intermediate results then need only a band's memory, and two threads can share the work.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -31,7 +30,7 @@ _FEW_ROWS = 64
 
 
 def in_parallel(job: Callable[[Given], Result], inputs: Iterable[Given]) -> list[Result]:
-    """numpy and scipy release the interpreter's lock, so a second thread nearly halves the wait."""
+    """numpy and scipy release the interpreter's lock, so a second thread shortens the wait."""
     listed = list(inputs)
     if len(listed) < 2:
         return [job(given) for given in listed]
@@ -84,7 +83,7 @@ def _lazy_products(left: Sparse, right: Sparse) -> Lazy:
 
 
 def _sparse_product(left: Sparse, right: Sparse) -> Floats:
-    """Lists every partial product and lets `toarray` add them up: twice as quick as `@`."""
+    """Lists every partial product and lets `toarray` add them up: quicker than `@`."""
     reached = right[left.indices]
     reached.data *= np.repeat(left.data, np.diff(reached.indptr))
     parts = reached.data, reached.indices, reached.indptr[left.indptr]
