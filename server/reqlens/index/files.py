@@ -72,7 +72,8 @@ class FileIndex:
                 found.update(self._walk(path) if status else ())
         prefixes = tuple(folder for folder in folders if folder[:-1] not in self._entries)
         below = [path for path in self._entries if path.startswith(prefixes)] if prefixes else []
-        self._update(found, [*paths, *below], progress)
+        if self._update(found, [*paths, *below], progress):
+            self._settle_languages(progress)
 
     def set_unsaved(self, path: str, text: str | None) -> None:
         """Work items are left as saved: tags are learned from finished items, not from drafts."""
@@ -100,7 +101,8 @@ class FileIndex:
         found: dict[str, tuple[Assignment, Stamp]],
         looked: Collection[str],
         progress: Progress,
-    ) -> None:
+    ) -> bool:
+        """Returns whether the choice of languages may have changed."""
         gone = [path for path in looked if path not in found and path in self._entries]
         for path in gone:
             self._entries.pop(path, None)
@@ -121,8 +123,7 @@ class FileIndex:
             self.languages = self._elect()
             changed = [assignment for assignment in changed if assignment.path not in self._entries]
         self._load(changed, progress)
-        if gone or ballots != self._ballots(paths):
-            self._settle_languages(progress)
+        return bool(gone) or ballots != self._ballots(paths)
 
     def _ballots(self, paths: Iterable[str]) -> list[tuple[str, bool] | None]:
         """All that some files contribute to the choice of languages."""
