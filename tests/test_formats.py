@@ -1,9 +1,7 @@
-import io
-import zipfile
-
 import pytest
 import xlsxwriter
 
+from fuzzing import zipped
 from project import FIXTURES
 
 ITEMS = {
@@ -63,14 +61,6 @@ def items(project):
 
 def content(project):
     return [(a.id, a.title, a.text, [t.name for t in a.tags]) for a in project.artifacts().values()]
-
-
-def zipped(files):
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return stream.getvalue()
 
 
 def test_every_format_is_read_with_no_configuration(formats):

@@ -140,6 +140,11 @@ class Artifact(Record, kw_only=True):
         return self.label if self.title in ("", self.name) else f"{self.label} {self.title}"
 
     @property
+    def opens_with_title(self) -> bool:
+        """The title need not be shown too. Its last character may be an ellipsis."""
+        return self.text.startswith(self.title[:-1])
+
+    @property
     def location(self) -> str:
         return f"{self.path}:{self.line + 1}"
 

@@ -106,7 +106,7 @@ def _panel(artifact: "Artifact", passage: "Passage", height: int) -> "Panel":
     text = Text.assemble(
         *((piece, "bold yellow" if is_shared else "") for piece, is_shared in passage)
     )
-    if artifact.title != artifact.name and not artifact.text.startswith(artifact.title[:-1]):
+    if artifact.title != artifact.name and not artifact.opens_with_title:
         text = Text.assemble((prose.printable(artifact.title), "bold"), "\n", text)
     lines = text.split("\n")
     shown = Text("\n").join([*lines[:height], *[Text("…")] * (len(lines) > height)])

@@ -111,7 +111,7 @@ def _same_file_name(artifact: Artifact, anchor: Anchor) -> bool:
 
 
 def _lines(artifact: Artifact) -> list[str]:
-    is_titled = artifact.shape is Shape.ITEM and not artifact.text.startswith(artifact.title[:-1])
+    is_titled = artifact.shape is Shape.ITEM and not artifact.opens_with_title
     return [artifact.title] * is_titled + artifact.text.split("\n")
 
 

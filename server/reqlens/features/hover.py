@@ -53,7 +53,7 @@ def describe(view: View, artifact: Artifact, latest: Artifact) -> str:
         sections.setdefault(_section_of(link, artifact), []).append(link)
     blocks = []
     if artifact.shape is Shape.ITEM:
-        has_title = not latest.text.startswith(latest.title[:-1])
+        has_title = not latest.opens_with_title
         blocks.append(
             f"**{prose.code(artifact.label)}** {prose.markdown(latest.title) * has_title}"
         )
@@ -125,7 +125,7 @@ def _named(view: View, artifact: Artifact) -> str:
 
 
 def _text_of(partner: Artifact) -> str:
-    is_in_title = len(partner.text) <= 80 and partner.text.startswith(partner.title[:-1])
+    is_in_title = len(partner.text) <= 80 and partner.opens_with_title
     if partner.shape is not Shape.ITEM or is_in_title or not partner.text:
         return ""
     return f"  \n  {prose.markdown(prose.shortened(partner.text, _OTHER_TEXT))}"

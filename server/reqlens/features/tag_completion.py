@@ -11,13 +11,13 @@ from reqlens.features import prose, tagging
 from reqlens.features.results import Completion
 from reqlens.features.view import Buffer, View
 from reqlens.model import Artifact, Field, ListStyle, Span
+from reqlens.sources.formats.sections import BULLET
 from reqlens.tags import spelling
 
 _NEW_TAGS = 5
 _MATCHES = 50
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^']|'')*'"""
 _DONE_IN_BRACKETS = re.compile(rf"""(?:\s*\[)?(?:\s*(?:{_QUOTED}|[^,\]"'#][^,\]#]*?)?\s*,)*+\s*""")
-_BULLET = re.compile(r"\s*[-*+](?: +|$)")
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def _slot(text: str, line: int, column: int, field: Field) -> _Slot | None:
         if not (done and is_open):
             return None
         start = done.end()
-    elif line > field.line and (bullet := _BULLET.match(before)):
+    elif line > field.line and (bullet := BULLET.match(before)):
         start = bullet.end()
     elif field.style is ListStyle.YAML_BLOCK:
         return None

@@ -37,6 +37,10 @@ def cache_folder() -> Path:
     return user_cache_path("reqlens", appauthor=False)
 
 
+def make_cache_folder() -> None:
+    cache_folder().mkdir(0o700, parents=True, exist_ok=True)  # it holds users' text
+
+
 class Cache:
     def __init__(self, root: Path) -> None:
         self._folder = cache_folder() / text_digest(str(root))
@@ -58,7 +62,7 @@ class Cache:
                 members.append(entry)
         for shard, members in shards.items():
             with suppress(OSError, ReqlensError, UnicodeError):
-                cache_folder().mkdir(0o700, parents=True, exist_ok=True)  # it holds users' text
+                make_cache_folder()
                 data = msgspec.msgpack.encode(members)
                 replace_file(self._folder / str(shard), _seal(data) + data)
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from reqlens.errors import ReqlensError
-from reqlens.index.cache import cache_folder
+from reqlens.index.cache import cache_folder, make_cache_folder
 from reqlens.index.files import Progress, no_progress
 from reqlens.model import Artifact, Shape
 from reqlens.text.fingerprints import text_digest
@@ -27,7 +27,7 @@ _HUB_NAME = re.compile(r"[\w-][\w.-]*/[\w.-]+")
 def text_of(artifact: Artifact, language: str) -> str:
     """Code is given as the words of its name and body, which a model of prose can read."""
     if artifact.shape is Shape.ITEM:
-        is_titled = not artifact.text.startswith(artifact.title[:-1])
+        is_titled = not artifact.opens_with_title
         return (f"{artifact.title}. " * is_titled + artifact.text)[: 8 * _LONGEST_INPUT]
     body = re.sub(
         r"\A\s*/\*.*?\*/|^(?:import|package|#include).*?$", "", artifact.text, flags=re.S | re.M
@@ -69,7 +69,7 @@ class Embeddings:
     def _database(self) -> sqlite3.Connection:
         local = (self._folder / name for name in _MODEL_FILES)
         version = [(str(file), file.stat().st_mtime_ns) for file in local if file.exists()]
-        cache_folder().mkdir(parents=True, exist_ok=True, mode=0o700)
+        make_cache_folder()
         database = sqlite3.connect(
             cache_folder() / f"{text_digest(f'{self.name}{version}')}.sqlite"
         )

@@ -10,7 +10,7 @@ from reqlens.sources.formats import fields, outline
 from reqlens.sources.reading import Reading, joined
 
 _LABELLED = re.compile(r"\s*(?:[-*+] )?[*_]{0,2}([A-Za-z][A-Za-z _-]{1,18}?)[*_]{0,2}:[*_]{0,2}")
-_BULLET = re.compile(r"\s*[-*+](?: +|$)")
+BULLET = re.compile(r"\s*[-*+](?: +|$)")
 _BOOKKEEPING = frozenset({"status", "needs", "mid", "uid", "priority", "owner", "assignee"})
 
 
@@ -109,7 +109,7 @@ def _values(lines: list[str], number: int, column: int, end: int) -> list[tuple[
     if parts[0][0].strip():
         return parts
     below = number + 1 + (number + 1 < end and not lines[number + 1].strip())
-    while below < end and (bullet := _BULLET.match(lines[below])):
+    while below < end and (bullet := BULLET.match(lines[below])):
         parts.append((lines[below][bullet.end() :], Span(below, bullet.end(), bullet.end())))
         below += 1
     return parts
