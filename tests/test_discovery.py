@@ -100,3 +100,33 @@ def test_text_is_stemmed_in_its_own_language(project):
 def test_identifiers_are_split_and_stop_words_dropped():
     words = analyzer("english").spellings("parseHTTPReplies of the user_IDs")
     assert list(words.values()) == ["parse", "http", "replies", "user", "ids"]
+
+
+def test_a_list_named_after_a_kind_holds_that_kind(project):
+    project.write({
+        "specs/001-boil/tasks.md": "#### T001: Add the timer\n#### T002: Add the lamp\n",
+        "docs/use-cases.md": "## KET-1: Boil\n## KET-2: Pour\n",
+        "issues.csv": "Issue key,Issue Type,Summary\nJIRA-1,Requirement,Stay cool\n",
+    })  # fmt: skip
+    assert {id_: artifact.kind for id_, artifact in project.artifacts().items()} == {
+        "T001": "work-item", "T002": "work-item", "KET-1": "use-case", "KET-2": "use-case",
+        "JIRA-1": "requirement",
+    }  # fmt: skip
+
+
+def test_words_that_only_contain_req_or_spec_announce_no_specification(project):
+    folders = ("frequency", "requests", "inspection", "special", "sysreq", "specification")
+    project.write({f"{name}/a.md": f"## HIP-{n} Notes\n" for n, name in enumerate(folders)})
+    assert sorted(project.artifacts()) == ["HIP-4", "HIP-5"]
+
+
+def test_the_resources_of_java_tests_are_samples(kettle):
+    kettle.write({"core/src/test/resources/a.c": "// [impl->req~sample~1]\n"})
+    assert kettle.faults() == []
+
+
+def test_a_text_column_may_be_headed_in_another_language(project):
+    project.write(
+        {"lastenheft.md": "| ID | Anforderung |\n|---|---|\n| FR-1 | Er soll kochen. |\n"}
+    )
+    assert project.artifacts()["FR-1"].text == "Er soll kochen."

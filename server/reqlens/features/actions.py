@@ -78,13 +78,7 @@ def _on_artifact(
 def _fixes(view: View, buffer: Buffer, fault: Fault) -> Iterator[Action]:
     cause = fault.cause
     if isinstance(cause, Unresolved) and cause.citation.syntax is not Syntax.PATH:
-        for item in cause.namesakes or view.snapshot.catalog.names.similar(cause.citation.name):
-            name = marking.citable_name(item) if cause.namesakes else item.name
-            name += f"~{item.revision}" if item.revision and "~" in name else ""
-            if name and fault.span.end:
-                yield Action(
-                    f"Change to {name}", edits=(Edit(fault.path, fault.span, name),), is_fix=True
-                )
+        yield from _corrections(view, buffer, cause)
     elif isinstance(cause, Link):
         yield from _updated_revisions(buffer, cause)
         here = cause.source if cause.source.path == fault.path else cause.target
@@ -92,6 +86,18 @@ def _fixes(view: View, buffer: Buffer, fault: Fault) -> Iterator[Action]:
             yield Action(offer.full_title, offer.command, is_fix=True)
     elif isinstance(cause, Placed):
         yield from _repointings(view, cause)
+
+
+def _corrections(view: View, buffer: Buffer, found: Unresolved) -> Iterator[Action]:
+    path, citation = found.owner.path, found.citation
+    for item in found.namesakes or view.snapshot.catalog.names.similar(citation, found.owner):
+        name = marking.citable_name(item) if found.namesakes else item.name
+        name += f"~{item.revision}" if item.revision and "~" in name else ""
+        if name == citation.name:
+            if edit := marking.feature_edit(buffer, citation.span, item):
+                yield Action(f"Take it to mean {item.id}", edits=(edit,), is_fix=True)
+        elif name and citation.span.end:
+            yield Action(f"Change to {name}", edits=(Edit(path, citation.span, name),), is_fix=True)
 
 
 def _updated_revisions(buffer: Buffer, link: Link) -> Iterator[Action]:

@@ -6,7 +6,7 @@ from collections import Counter
 from reqlens.features.results import Edit
 from reqlens.features.view import Buffer
 from reqlens.model import Artifact, Kind, Shape, Span, Syntax
-from reqlens.sources import ids, places
+from reqlens.sources import criteria, ids, places
 from reqlens.sources.code import languages
 from reqlens.trace.snapshot import Snapshot
 
@@ -30,7 +30,7 @@ def marker_edit(snapshot: Snapshot, buffer: Buffer, unit: Artifact, item: Artifa
     if syntax is Syntax.ARROW and not item.revision:
         marker = f"[{keyword}->{name}]"
     if _CRITERION.fullmatch(name):
-        marker = f"Feature: {item.scope}. Validates: Requirements {name}"
+        marker = f"{_feature_of(item)}Validates: Requirements {name}"
     language = languages.BY_SUFFIX.get(places.suffix(unit.path), languages.UNKNOWN)
     # StrictDoc reads a Python function's markers from its docstring only.
     wants_docstring = syntax is Syntax.RELATION and language.name == "Python"
@@ -44,13 +44,27 @@ def marker_edit(snapshot: Snapshot, buffer: Buffer, unit: Artifact, item: Artifa
     return Edit(unit.path, Span(number, 0, 0), f"{_indent(buffer.line(number))}{comment}\n{gap}")
 
 
+def feature_edit(buffer: Buffer, cited_at: Span, criterion: Artifact) -> Edit | None:
+    """Names the feature in front of the Kiro marker that holds a citation."""
+    labels = criteria.LABEL_IN_COMMENT.finditer(buffer.line(cited_at.line), 0, cited_at.end)
+    starts = [label.start() for label in labels]
+    if not starts:
+        return None
+    at = Span(cited_at.line, starts[-1], starts[-1])
+    return Edit(buffer.file.path, at, _feature_of(criterion))
+
+
+def _feature_of(criterion: Artifact) -> str:
+    return f"Feature: {criterion.scope.rpartition('/')[2]}. "
+
+
 def citable_name(item: Artifact) -> str:
     """Only id characters get into code, so that a name cannot end the comment."""
     scope = item.scope.rpartition("/")[2]
     if not ids.TOKEN.fullmatch(item.name) or (scope and not ids.TOKEN.fullmatch(scope)):
         return ""
     if _CRITERION.fullmatch(item.name):
-        return item.name if scope == item.scope else ""
+        return item.name
     if not ids.could_be_cited(item.name):
         return ""
     return f"{scope}/{item.name}" if scope else item.name

@@ -16,7 +16,7 @@ class Names:
         self.duplicates: list[list[Artifact]] = []
         self.requalified: dict[str, SourceFile] = {}
         """Each file in which an id had to be lengthened to be unique."""
-        self._similar: dict[str, list[Artifact]] = {}
+        self._similar: dict[str, list[str]] = {}
         keys = [item.id.casefold() for item in self.items]
         if len(set(keys)) < len(keys):
             self._settle_clashes(keys, documents)
@@ -111,12 +111,13 @@ class Names:
             key = key.rpartition(".")[0]
         return self._by_name.get(key, [])
 
-    def similar(self, name: str) -> list[Artifact]:
-        """The items whose names a slip of the hand could have turned into this one."""
+    def similar(self, citation: Citation, owner: Artifact) -> list[Artifact]:
+        """The items that the citation would name but for a slip of the hand."""
+        name = citation.name.casefold()
         if name not in self._similar:
-            keys = closest(name.casefold(), self._by_name)
-            self._similar[name] = [self._by_name[key][0] for key in keys]
-        return self._similar[name]
+            self._similar[name] = closest(name, self._by_name)
+        retyped = (self.cited(replace(citation, name=key), owner) for key in self._similar[name])
+        return [found[0] for found in retyped if found]
 
     def cited(self, citation: Citation, owner: Artifact | None) -> list[Artifact]:
         """The items that a citation can mean. More than one makes it ambiguous."""
@@ -136,7 +137,7 @@ class Names:
             return unscoped
         # An item of one feature never means the namesake in another.
         is_in_a_feature = owner and owner.scope and owner.naming is Naming.FREE
-        return [] if is_in_a_feature and len(found) == 1 else found
+        return [] if is_in_a_feature and (len(found) == 1 or citation.name[0].isdigit()) else found
 
 
 def closest(typed: str, names: Iterable[str]) -> list[str]:
@@ -165,5 +166,7 @@ def _is_unmistakable(item: Artifact) -> bool:
 def _is_near(item: Artifact, owner: Artifact) -> bool:
     if not item.scope:
         return False
-    feature = _last_part(item.scope)
-    return item.scope == owner.scope or feature in owner.path.casefold().split("/")[:-1]
+    # A package's name cannot hold the hyphens of its feature's.
+    feature = _last_part(item.scope).replace("_", "-")
+    folders = owner.path.casefold().replace("_", "-").split("/")[:-1]
+    return item.scope == owner.scope or feature in folders

@@ -11,7 +11,7 @@ _WORDS_BY_KIND = {
     Kind.REQUIREMENT: "requirements requirement reqs req srs",
 }
 _KIND_BY_FOLDER = {word: kind for kind, words in _WORDS_BY_KIND.items() for word in words.split()}
-_SPECIFICATION = re.compile(r"req|spec|srs|use.?case", re.IGNORECASE)
+_SPECIFICATION = re.compile(r"(?<!f)req(?!ue)|spec(?!t|ial|ies)|srs|use.?case", re.IGNORECASE)
 _TEST_FOLDERS = frozenset({"test", "tests", "testing", "unittest", "unittests", "e2e", "testcases"})
 _TEST_FILE = re.compile(
     r"(?:^|[._-])(?i:tests?|unittests?)[._-]|\.spec\.|_spec\.rb$|^Test[A-Z]|[a-z\d]Tests?\.|\.robot$"
@@ -61,6 +61,12 @@ def kind_of_folder(path: str) -> Kind | None:
     return next((_KIND_BY_FOLDER[name] for name in nearest_first if name in _KIND_BY_FOLDER), None)
 
 
+def kind_of_list(path: str) -> Kind | None:
+    """A file of many items may be named as their folder would be: `tasks.md`."""
+    name = _plain_name(stem(path))
+    return _KIND_BY_FOLDER.get(name) or _KIND_BY_FOLDER.get(f"{name}s")
+
+
 def sounds_like_specification(path: str) -> bool:
     return bool(_SPECIFICATION.search(path))
 
@@ -78,7 +84,7 @@ def is_test_code(path: str) -> bool:
 
 
 def is_fixture(path: str) -> bool:
-    return not _FIXTURE_FOLDERS.isdisjoint(folders(path))
+    return not _FIXTURE_FOLDERS.isdisjoint(folders(path)) or "/src/test/resources/" in f"/{path}"
 
 
 def is_template(path: str) -> bool:

@@ -79,11 +79,12 @@ class Reading:
     def whole_file(self) -> bool:
         return self.group is not None and self.group.unit == "file"
 
-    def kind(self, name: str, default: Kind = Kind.REQUIREMENT) -> Kind:
-        """An item's kind: by the configuration, else by its id, else by its folder."""
+    def kind(self, name: str, by_columns: Kind | None = None) -> Kind:
+        """An item's kind: by the configuration, else by its id, else by its path."""
         if self.group:
             return self.group.kind
-        return ids.kind_of(name) or places.kind_of_folder(self.path) or default
+        kind = ids.kind_of(name) or places.kind_of_folder(self.path) or by_columns
+        return kind or places.kind_of_list(self.path) or Kind.REQUIREMENT
 
     def add(self, artifact: Artifact) -> int:
         """Returns the number by which citations name it as their owner."""

@@ -24,6 +24,7 @@ RULES = {
     "not-implemented": "A requirement has no current link to code.",
     "not-tested": "A requirement has no current link to a test.",
 }
+_MEANINGS_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -67,12 +68,18 @@ def in_file(snapshot: Snapshot, file: SourceFile, unresolved: list[Unresolved]) 
 
 
 def _why_unresolved(snapshot: Snapshot, found: Unresolved) -> str:
-    name = found.citation.name
+    names, citation = snapshot.catalog.names, found.citation
+    name, feature = citation.name, citation.within or found.owner.scope
     if found.namesakes:
-        return f"{name} could mean {' or '.join(item.id for item in found.namesakes[:4])}."
-    if found.citation.syntax is Syntax.PATH:
+        meanings = [item.id for item in found.namesakes[:_MEANINGS_SHOWN]]
+        meanings += [f"{len(rest)} more"] if (rest := found.namesakes[_MEANINGS_SHOWN:]) else []
+        advice = " Write `Feature: NAME` above it." if name[0].isdigit() and not feature else ""
+        return f"{name} could mean {' or '.join(meanings)}.{advice}"
+    if citation.syntax is Syntax.PATH:
         return f"There is no file {name}."
-    if similar := snapshot.catalog.names.similar(name):
+    if feature and (name[0].isdigit() or names.called(name)):
+        return f"No item is called {name} in {feature}."
+    if similar := names.similar(citation, found.owner):
         return f"No item is called {name}. Did you mean {similar[0].name}?"
     return f"No item is called {name}. If it is kept elsewhere, list its prefix under `external`."
 

@@ -2,6 +2,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from reqlens.decisions.ledger import Ruling
+from reqlens.decisions.records import Verdict
 from reqlens.model import Artifact, Citation, Kind, Role
 
 Pair = tuple[str, str]
@@ -59,7 +60,10 @@ class Link:
     def roles(self) -> set[Role]:
         """What the target does for the source."""
         stated = {declaration.citation.role for declaration in self.declarations}
-        if stated == {Role.RELATES} and not self.rulings:
+        # Reviewing a declaration confirms what it says, and no more.
+        if stated == {Role.RELATES} and all(
+            ruling.decision.verdict is Verdict.REVIEWED for ruling in self.rulings
+        ):
             return stated
         if self.target.kind is Kind.TEST:
             return {Role.VERIFIES}

@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from reqlens.model import Citation, Problem, Role, Span, Syntax
-from reqlens.sources import ids
-from reqlens.sources.formats import kiro
+from reqlens.sources import criteria, ids
 
 _RELATION = re.compile(r"(?<![\"`'])@relation[({]([^(){}]{0,2000})([)}])?")
 _ARROW = re.compile(r"\[(\w+)(?:~[\w.-]*~\d+)? ?-> ?(\w[\w.~-]*)(?: ?>>[\w, ]+)?(\])?")
@@ -19,12 +18,12 @@ _KEYWORD = re.compile(
     r"|(?<![\w-])(?:req-id|lobster-trace):)[ \t]+(?P<ids>[\w.~/-]+(?:, *[\w.~/-]+)*)",
     re.IGNORECASE,
 )
-_KIRO = re.compile(r"\b(Validates: |_)?Requirements?:? (?=\d+\.\d)[\d., –-]+")
-_KIRO_FEATURE = re.compile(r"Feature: ([\w-]+)")
 _PROPERTY = re.compile(r'RecordProperty\(\s*"(\w*Verifies)",\s*"(?P<ids>[^"]*)"')
 _OPTION = re.compile(r"(\w+) *= *(\w*)")
 _SCOPES = ("file", "class", "function", "line", "range_start", "range_end")
 _VERB = re.compile(r"\b(verifies|validates):? $", re.IGNORECASE)
+_UNFINISHED = re.compile(r"\b(?:TODO|FIXME)\b|[@\\]todo\b|(?i:\b(?:todo|fixme)[:(])")
+_LEAD = " \t#/*!;%\"'<-"
 _VERIFYING = re.compile(r"test|verif|validat", re.IGNORECASE)
 _SIGN_OF_A_MARKER = re.compile(
     r"@relation|->|req|trace|need-ids|implements|satisf|verif|valid|cover"
@@ -45,23 +44,27 @@ class Markers:
     _feature: str = ""
 
     def read(self, comment: str, line: int, column: int, owner: int) -> None:
-        if feature := _KIRO_FEATURE.search(comment):
-            self._feature = feature[1]
+        features = criteria.FEATURE.findall(comment) or [self._feature]
+        self._feature = features[0]
         place = _Comment(comment, line, column, owner)
+        earlier = len(self.citations)
         is_named = _SIGN_OF_A_MARKER.search(comment.lower())
         for pattern, reader in (
             (_RELATION, self._read_relation),
             (_ARROW, self._read_arrow),
             (_KEYWORD, self._read_keyword),
-            (_KIRO, self._read_kiro),
+            (criteria.LABEL_IN_COMMENT, self._read_kiro),
         ):
             for found in pattern.finditer(place.text) if is_named else ():
                 reader(place, found)
                 place.blank(found)
+        self._feature = features[-1]
         for found in ids.COMPOUND.finditer(place.text):
             if ids.could_be_cited(found[0]):
                 verb = _VERB.search(place.text, max(0, found.start() - 12), found.start())
                 self._cite(place, found, Syntax.PLAIN, verb[1] if verb else "", required=False)
+        if self.citations[earlier:] and _UNFINISHED.search(comment):
+            _demote_unfinished(self.citations[earlier:], comment.split("\n"), line)
 
     def read_test_properties(self, text: str) -> Iterator[Citation]:
         """GoogleTest's `RecordProperty("Verifies", …)` is code. The caller sets each owner."""
@@ -123,15 +126,16 @@ class Markers:
             self._cite(place, name, Syntax.KEYWORD, found[1], required=required)
 
     def _read_kiro(self, place: "_Comment", found: re.Match[str]) -> None:
-        for name, at in kiro.numbers(found[0], 0, 0):
+        above = criteria.FEATURE.findall(found.string, 0, found.start())
+        for name, at in criteria.listed(found.string, found.end()):
             citation = Citation(
                 name=name,
-                span=place.span(found.start() + at.start, found.start() + at.end),
+                span=place.span(at.start, at.end),
                 owner=place.owner,
                 syntax=Syntax.KEYWORD,
                 role=_role(found[1] or ""),
                 required=bool(found[1]),
-                within=self._feature,
+                within=above[-1] if above else self._feature,
                 keyword=f"{found[1] or ''}Requirements".lstrip("_"),
             )
             self.citations.append(citation)
@@ -165,6 +169,14 @@ class Markers:
     def _complain(self, span: Span, message: str) -> None:
         if not self._skipping:
             self.problems.append(Problem("incomplete-marker", message, span))
+
+
+def _demote_unfinished(citations: list[Citation], lines: list[str], first_line: int) -> None:
+    """`TODO: REQ-4` says that the code does not meet it yet. A named marker is taken as written."""
+    for citation in citations:
+        is_named = citation.syntax is not Syntax.PLAIN and citation.required
+        if not is_named and _UNFINISHED.match(lines[citation.span.line - first_line].lstrip(_LEAD)):
+            citation.role = Role.RELATES
 
 
 def _role(keyword: str) -> Role:

@@ -17,7 +17,8 @@ _ID = """
 _TITLE = ("title", "summary", "name", "heading", "objectheading", "titel", "titolo")
 _TEXT = """
     description text objecttext statement requirementtext requirementdescription requirement body
-    details userstory beschreibung descrizione
+    details userstory beschreibung descrizione anforderung anforderungstext exigence requisito
+    descripción descrição beschrijving beskrivning требование описание 需求描述 需求 描述 要件 説明
 """.split()
 _CREATED = ("created", "createdat", "createddate")
 _TRACKER_HEADERS = frozenset({"issuekey", "assignee", "reporter", "sprint"})
@@ -97,9 +98,10 @@ def add_row(reading: Reading, layout: Layout, row: Sequence[Cell]) -> Artifact:
 
     name, span = row[layout.id].text, row[layout.id].span
     is_work = layout.from_tracker and "requirement" not in text_of(layout.issue_type).lower()
+    kind = Kind.WORK_ITEM if is_work else Kind.REQUIREMENT
     artifact = Artifact(
         name=name,
-        kind=reading.kind(name, Kind.WORK_ITEM if is_work else Kind.REQUIREMENT),
+        kind=reading.kind(name, kind if layout.from_tracker or layout.names_requirements else None),
         title=" ".join(text_of(layout.title).split()),
         text=text_of(layout.text),
         span=span,

@@ -1,9 +1,9 @@
 """Kiro: `.kiro/specs/<feature>/`. A criterion's id is its requirement's number and its own."""
 
 import re
-from collections.abc import Iterator
 
 from reqlens.model import Field, Kind, ListStyle, Role, Span
+from reqlens.sources import criteria
 from reqlens.sources.formats import outline, sections
 from reqlens.sources.formats.sections import Document, Section
 
@@ -12,9 +12,7 @@ _FILE = re.compile(r"(?:^|/)\.kiro/specs/(.+)/(\w+)\.md$", re.IGNORECASE)
 _REQUIREMENT = re.compile(r"([^\W\d]+[ -]?(\d+))(?![\d.]\d)[\s:：.–—-]*(.*)")
 _CRITERION = re.compile(r"(?:\d+\.)?(\d+)[.)]? +(.*)")
 _TASK = re.compile(r"\s*[-*] \[.\]\*? +(\d+(?:\.\d+)*)\.? +(.*)")
-_TASK_LINKS = re.compile(r"\s*[-*] +[_*]+[^\W\d_][^:_*]*:(?=[\sR\d])")
-_NUMBERS = re.compile(r"R?(\d+(?:\.\d+)?)(?: ?[–—-] ?R?(\d+(?:\.\d+)?))?")
-_LONGEST_RANGE = 50
+_PREFIXED = re.compile(r"R\d")
 
 
 def read(document: Document) -> None:
@@ -30,24 +28,11 @@ def read(document: Document) -> None:
         document.reading.skipped = "of Kiro's files, only requirements and tasks define items"
 
 
-def numbers(line: str, number: int, start: int) -> Iterator[tuple[str, Span]]:
-    """The ids in a list such as `3.1, 4.2-4.4`."""
-    for found in _NUMBERS.finditer(line, start):
-        span = Span(number, *found.span())
-        head, _, first = found[1].rpartition(".")
-        other_head, _, last = (found[2] or found[1]).rpartition(".")
-        if head == other_head and len(last) < 9 and 0 < int(last) - int(first[:9]) < _LONGEST_RANGE:
-            prefix = f"{head}." if head else ""
-            yield from ((f"{prefix}{n}", span) for n in range(int(first), int(last) + 1))
-        else:
-            yield from ((name, span) for name in found.groups() if name)
-
-
 def _read_requirement(document: Document, heading: outline.Heading, feature: str) -> None:
     found = _REQUIREMENT.match(heading.text)
     if not found or heading.level not in (2, 3):
         return
-    criteria = [
+    numbered = [
         (number, criterion)
         for number in range(heading.line + 1, heading.end)
         if (criterion := _CRITERION.match(document.lines[number]))
@@ -59,12 +44,12 @@ def _read_requirement(document: Document, heading: outline.Heading, feature: str
         span=Span(heading.line, heading.column, heading.column + found.end(1)),
         first_line=heading.line,
         body=heading.line + 1,
-        end=min([heading.end, *inner, *(number for number, _ in criteria)]),
+        end=min([heading.end, *inner, *(number for number, _ in numbered)]),
         kind=Kind.REQUIREMENT,
         scope=feature,
     )
     sections.add(document, story)
-    for number, criterion in criteria:
+    for number, criterion in numbered:
         section = Section(
             name=f"{story.name}.{criterion[1]}",
             lead=document.reading.lines[number][criterion.start(2) :],
@@ -80,7 +65,7 @@ def _read_requirement(document: Document, heading: outline.Heading, feature: str
 
 
 def _read_tasks(document: Document, feature: str) -> None:
-    reading, lines = document.reading, document.lines
+    lines = document.lines
     tasks = [(number, task) for number, line in enumerate(lines) if (task := _TASK.match(line))]
     following = [number for number, _ in tasks[1:]] + [len(lines)]
     for (number, task), next_task in zip(tasks, following, strict=False):
@@ -94,9 +79,19 @@ def _read_tasks(document: Document, feature: str) -> None:
             kind=Kind.WORK_ITEM,
             scope=feature,
         )
-        owner = sections.add(document, section)
-        for below in range(section.body, section.end):
-            if label := _TASK_LINKS.match(lines[below]):
-                reading.link_fields.append(Field(below, label.end(), below, ListStyle.COMMAS))
-                for name, span in numbers(lines[below], below, label.end()):
-                    reading.cite(owner, name, span, Role.IMPLEMENTS, required=True)
+        _add_task(document, section)
+
+
+def _add_task(document: Document, section: Section) -> None:
+    reading, lines = document.reading, document.lines
+    earlier = len(reading.citations)
+    owner = sections.add(document, section)
+    # `R4.1` would pass for an id of its own.
+    reading.citations[earlier:] = [
+        citation for citation in reading.citations[earlier:] if not _PREFIXED.match(citation.name)
+    ]
+    for number in range(section.first_line, section.end):
+        for label in criteria.LABEL_IN_TASK.finditer(lines[number]):
+            reading.link_fields.append(Field(number, label.end(), number, ListStyle.COMMAS))
+            for name, span in criteria.listed(lines[number], label.end(), number):
+                reading.cite(owner, name, span, Role.IMPLEMENTS, required=True)
