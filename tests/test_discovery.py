@@ -130,3 +130,37 @@ def test_a_text_column_may_be_headed_in_another_language(project):
         {"lastenheft.md": "| ID | Anforderung |\n|---|---|\n| FR-1 | Er soll kochen. |\n"}
     )
     assert project.artifacts()["FR-1"].text == "Er soll kochen."
+
+
+BULLETS = "# Kettle\n- FR-1: It shall boil.\n- `FR-2` It shall stop.\n* [FR-3] It shall pour.\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("docs/SRS.md", ["FR-1", "FR-2", "FR-3"]),
+        ("requirements/SRS-4.md", ["SRS-4"]),
+        ("use-cases/boil.md", ["boil"]),
+        ("docs/design.md", []),
+        ("docs/requirements-coverage.md", []),
+        ("requirements/Traceability_Matrix.md", []),
+    ],
+)
+def test_plain_bullets_define_only_in_a_file_named_like_a_specification(project, path, expected):
+    assert list(project.write({path: BULLETS}).artifacts()) == expected
+
+
+@pytest.mark.parametrize("heading", ["9.3 Switching off (REQ-1)", "1.1 REQ-1 {#REQ-1}"])
+def test_a_heading_that_discusses_an_item_takes_none_of_its_links(kettle, heading):
+    kettle.write({"docs/design.md": f"## {heading}\nA relay.\n", "a.py": "# REQ-1\n"})
+    assert kettle.faults() == []
+    assert list(kettle.states()) == [("REQ-1", "a.py")]
+    assert kettle.artifacts()["REQ-1"].title == "Dry-boil cut-off"
+
+
+def test_a_department_is_no_trace_matrix(project):
+    project.write({
+        "srs.md": "# Departments\n| ID | Requirement |\n|---|---|\n| FR-1 | Have one. |\n",
+        "department.csv": "ID,Requirement\nFR-2,Name it.\n",
+    })  # fmt: skip
+    assert sorted(project.artifacts()) == ["FR-1", "FR-2"]

@@ -113,6 +113,8 @@ class Artifact(Record, kw_only=True):
     path: str = ""
     shape: Shape = Shape.ITEM
     naming: Naming = Naming.FREE
+    may_restate: bool = False
+    """Its form is also used to discuss an item, so a namesake in a surer form is the real one."""
     scope: str = ""
     """The feature or folder within which the name is unique, for formats that number afresh."""
     alias: str = ""

@@ -40,12 +40,14 @@ class Names:
 
     def _tell_apart(self, namesakes: list[Artifact]) -> dict[int, Artifact]:
         stated = [item for item in namesakes if item.naming is not Naming.DERIVED]
+        stated = [item for item in stated if not item.may_restate] or stated
+        defining = set(map(id, stated))
         is_per_folder = len(stated) > 1 and self._numbering_restarts(stated)
         renamed: dict[int, Artifact] = {}
         taken: Counter[str] = Counter()
         for item in namesakes:
             folder = places.folder_of(item.path)
-            if item.naming is Naming.DERIVED:
+            if id(item) not in defining:
                 new_id = item.path if item.name in item.path else f"{item.path}#{item.name}"
             elif len(stated) == 1:
                 continue

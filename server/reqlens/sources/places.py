@@ -12,6 +12,7 @@ _WORDS_BY_KIND = {
 }
 _KIND_BY_FOLDER = {word: kind for kind, words in _WORDS_BY_KIND.items() for word in words.split()}
 _SPECIFICATION = re.compile(r"(?<!f)req(?!ue)|spec(?!t|ial|ies)|srs|use.?case", re.IGNORECASE)
+_MATRIX = re.compile(r"trac(?:e|ing)|matrix|coverage|rtm(?![a-z])", re.IGNORECASE)
 _TEST_FOLDERS = frozenset({"test", "tests", "testing", "unittest", "unittests", "e2e", "testcases"})
 _TEST_FILE = re.compile(
     r"(?:^|[._-])(?i:tests?|unittests?)[._-]|\.spec\.|_spec\.rb$|^Test[A-Z]|[a-z\d]Tests?\.|\.robot$"
@@ -20,7 +21,9 @@ _FIXTURE_FOLDERS = frozenset({"fixture", "fixtures", "testdata", "testfixtures",
 _TEMPLATE_FOLDERS = frozenset({"template", "templates"})
 _TEMPLATE_FILE = re.compile(r"(?:^|[._-])template\.|^_?template[._-]", re.IGNORECASE)
 _SITE_FOLDERS = frozenset({"docs", "doc", "blog", "posts", "content", "website", "site", "pages"})
-_FRONT_PAGES = frozenset({"readme", "index", "changelog", "contributing", "license", "history"})
+_FRONT_PAGES = frozenset("""
+    readme index changelog contributing license history glossary rtm traceabilitymatrix
+""".split())  # fmt: skip
 
 
 def folder_of(path: str) -> str:
@@ -71,6 +74,10 @@ def sounds_like_specification(path: str) -> bool:
     return bool(_SPECIFICATION.search(path))
 
 
+def sounds_like_matrix(name: str) -> bool:
+    return bool(_MATRIX.search(name))
+
+
 def in_test_folder(path: str) -> bool:
     return not _TEST_FOLDERS.isdisjoint(folders(path))
 
@@ -100,4 +107,4 @@ def is_web_page(path: str) -> bool:
 
 
 def is_front_page(path: str) -> bool:
-    return stem(path).lower().lstrip("_") in _FRONT_PAGES
+    return re.sub(r"[\W_]", "", stem(path)).lower() in _FRONT_PAGES

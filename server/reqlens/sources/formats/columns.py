@@ -12,7 +12,7 @@ from reqlens.sources.reading import Reading
 # Each list runs from the surest header to the least sure.
 _ID = """
     requirementid reqid uid id issuekey key identifier objectidentifier objectid itemid ref
-    reference req no number
+    reference req no number kennung identifiant код 编号 編號 番号
 """.split()
 _TITLE = ("title", "summary", "name", "heading", "objectheading", "titel", "titolo")
 _TEXT = """

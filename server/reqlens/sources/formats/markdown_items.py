@@ -1,11 +1,11 @@
-"""Many items in one Markdown file: under headings, in bullets with a bold id, or as table rows."""
+"""Many items in one Markdown file: under headings, in bullets, or as table rows."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from reqlens.model import Span
+from reqlens.model import SPECIFYING, Span
 from reqlens.sources import ids, places
 from reqlens.sources.formats import markdown_tables, sections
 from reqlens.sources.formats.sections import Document, Section
@@ -18,6 +18,11 @@ _BOLD_ID = re.compile(
     rf"\s*(?:(?:[-*+]|\d+\.) +(?:\[.\] )?)?(?:\*\*|__)\[?(?P<id>{ids.NUMBERED})\]?"
     r"(?:[\s:.–—-]+(?P<title>[^*]*?))?:?(?:\*\*|__)[\s:–—-]*(?P<text>.*)"
 )
+_PLAIN_ID = re.compile(
+    rf"\s*(?:[-*+]|\d+\.) +(?:\[.\] )?[`\[]?(?P<id>{ids.NUMBERED})"
+    r"(?:[`\]]:? |: | [–—-] )[\s–—-]*+(?P<title>)(?P<text>\S+ .*|.{8,})"
+)
+_LEAST_PLAIN_BULLETS = 3
 _ABOUT_CHANGES = re.compile(r"change-?log|release.?notes", re.IGNORECASE)
 
 
@@ -28,7 +33,7 @@ def read(document: Document, scope: str = "") -> None:
     headed = _credible(document, list(_under_headings(document)))
     # An overview that lists the ids again cites them; the fuller form defines them.
     taken = {section.name.casefold() for section in headed}
-    bulleted = [s for s in _in_bullets(document) if s.name.casefold() not in taken]
+    bulleted = [s for s in _in_bullets(document, _BOLD_ID) if s.name.casefold() not in taken]
     found = sorted(headed + _credible(document, bulleted), key=lambda section: section.first_line)
     for section, following in pairwise(found):
         section.end = min(section.end, following.first_line)
@@ -36,6 +41,9 @@ def read(document: Document, scope: str = "") -> None:
         section.scope = scope
         sections.add(document, section)
     markdown_tables.read(document, {section.name.casefold() for section in found}, scope)
+    for section in _in_plain_bullets(document) if not reading.artifacts else ():
+        section.scope, section.may_restate = scope, True
+        sections.add(document, section)
 
 
 def ids_in_headings(document: Document) -> set[str]:
@@ -54,13 +62,24 @@ def _under_headings(document: Document) -> Iterator[Section]:
                 first_line=heading.line,
                 body=heading.line + 1,
                 end=heading.end,
+                may_restate=found.re is _ID_LAST or heading.text.endswith(f"{{#{found['id']}}}"),
             )
 
 
-def _in_bullets(document: Document) -> Iterator[Section]:
+def _in_plain_bullets(document: Document) -> list[Section]:
+    """Most such lists cite. They define only in a file whose name says that it specifies."""
+    name = places.stem(document.reading.path)
+    if not places.sounds_like_specification(name) or places.sounds_like_matrix(name):
+        return []
+    if re.search(r"\d", name) and ids.kind_of(name):  # `SRS-4.md` is one item
+        return []
+    found = [s for s in _in_bullets(document, _PLAIN_ID) if ids.kind_of(s.name) in SPECIFYING]
+    return found if len(found) >= _LEAST_PLAIN_BULLETS else []
+
+
+def _in_bullets(document: Document, form: re.Pattern[str]) -> Iterator[Section]:
     for number, line in enumerate(document.lines):
-        found = _BOLD_ID.match(line) if "**" in line or "__" in line else None
-        if found and ids.is_numbered(found["id"]):
+        if (found := form.match(line)) and ids.is_numbered(found["id"]):
             yield Section(
                 name=found["id"],
                 title=found["title"] or "",

@@ -13,7 +13,6 @@ from reqlens.sources.formats.sections import Document
 _RULE = re.compile(r"[ |:]*-[ |:-]*$")
 _BAR = re.compile(r"(?<!\\)\|")
 _DECORATION = re.compile(r"\]\([^)]*\)|<a [^>]*>|</a>|[*`\[\]]")
-_MATRIX = re.compile(r"trac(?:e|ing)|matrix|coverage|rtm", re.IGNORECASE)
 
 
 def read(document: Document, taken: set[str], scope: str) -> None:
@@ -43,7 +42,7 @@ def read(document: Document, taken: set[str], scope: str) -> None:
 def _is_matrix(document: Document, line: int) -> bool:
     """A trace matrix starts its rows with ids too, but cites them."""
     above = [heading.text for heading in document.headings if heading.line < line][-1:]
-    return any(map(_MATRIX.search, [places.file_name(document.reading.path), *above]))
+    return any(map(places.sounds_like_matrix, [places.file_name(document.reading.path), *above]))
 
 
 def _tables(lines: list[str], in_full: list[str]) -> Iterator[tuple[int, list[list[Cell]]]]:

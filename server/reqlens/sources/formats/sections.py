@@ -45,6 +45,7 @@ class Section:
     """Text on the same line as the id."""
     kind: Kind | None = None
     naming: Naming = Naming.FREE
+    may_restate: bool = False
     scope: str = ""
     revision: str = ""
 
@@ -63,6 +64,7 @@ def add(document: Document, section: Section) -> int:
         first_line=section.first_line,
         last_line=max(section.span.line, section.end - 1),
         naming=section.naming,
+        may_restate=section.may_restate,
         scope=section.scope,
         revision=section.revision,
     )

@@ -131,7 +131,7 @@ def _read_sheet(reading: Reading, rows: Rows) -> None:
 
 def _holds_items(path: str, layout: columns.Layout, names: Sequence[str]) -> bool:
     """Tells an export from any other table with an id and a name."""
-    if re.search(r"matrix|rtm", places.file_name(path), re.IGNORECASE):
+    if re.search(r"matrix|rtm(?![a-z])", places.file_name(path), re.IGNORECASE):
         return False
     return (
         layout.from_tracker
