@@ -30,7 +30,8 @@ def stamp_of(status: os.stat_result) -> Stamp:
 
 def load(root: Path, jobs: Sequence[Job]) -> Iterator[Entry]:
     """Starts here, and hands over to workers once the rest looks slower than starting them."""
-    started, read = time.perf_counter(), recent.read if len(jobs) == 1 else readers.read
+    started = time.perf_counter()
+    read = recent.read if len(jobs) <= recent.CAPACITY else readers.read
     for done, job in enumerate(jobs):
         spent = time.perf_counter() - started
         if done > 20 and spent / done * (len(jobs) - done) > 3 * _SECONDS_TO_START_WORKERS:

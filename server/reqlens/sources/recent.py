@@ -11,7 +11,10 @@ from reqlens.sources import readers
 from reqlens.sources.readers import FORMATS, Assignment
 from reqlens.text.decoding import decode
 
-_readings: deque[tuple[object, SourceFile]] = deque(maxlen=8)
+CAPACITY = 32
+"""File events come in batches, which hold all the files that were saved together."""
+
+_readings: deque[tuple[object, SourceFile]] = deque(maxlen=CAPACITY)
 _lock = threading.Lock()
 
 
