@@ -1,9 +1,11 @@
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 from reqlens import tables, vectors
+from reqlens.text.words import TERM_SPACE
 
 
 def texts(count, seed):
@@ -46,3 +48,23 @@ def test_ranks_count_the_larger_values_and_earlier_ties_of_a_group(entries):
         for number, (group, value) in enumerate(entries)
     ]
     assert vectors.ranks_within(*map(np.array, zip(*entries, strict=True))).tolist() == expected
+
+
+def test_jobs_may_nest_and_a_failure_on_either_thread_is_raised():
+    squares = tables.in_parallel(lambda n: sum(tables.in_parallel(int, [n] * n)), range(40))
+    assert squares == [n * n for n in range(40)]
+    for failing in range(8):
+        with pytest.raises(ZeroDivisionError):
+            tables.in_parallel(lambda n, bad=failing: np.ones(50_000).size / (n - bad), range(8))
+
+
+def test_a_vocabulary_numbers_its_terms_in_order_and_all_others_zero():
+    random = np.random.default_rng(0)
+    terms = np.unique(
+        [0, TERM_SPACE - 1, *random.integers(TERM_SPACE, size=500), *range(60, 99, 2)]
+    )
+    bag = np.column_stack([terms, np.ones_like(terms)]).astype(np.int32).tobytes()
+    expected = np.zeros(TERM_SPACE, int)
+    expected[terms] = np.arange(1, len(terms) + 1)
+    columns = vectors.Vocabulary(vectors.counts([bag])).columns(np.arange(TERM_SPACE))
+    assert np.array_equal(columns, expected)

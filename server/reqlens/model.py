@@ -182,6 +182,8 @@ class SourceFile(Record, kw_only=True):
     group: str = ""
     """The name of the `[[artifacts]]` entry that included it."""
     artifacts: tuple[Artifact, ...] = ()
+    sole_kind: Kind | None = None
+    """Set if all its artifacts have one kind, which spares a look at each after every save."""
     citations: tuple[Citation, ...] = ()
     problems: tuple[Problem, ...] = ()
     link_fields: tuple[Field, ...] = ()
@@ -197,6 +199,11 @@ class SourceFile(Record, kw_only=True):
     defines: bytes = b""
     uses: bytes = b""
     """Hashes of the identifiers that it defines and uses, from which calls are inferred."""
+
+    def of_kind(self, kind: Kind) -> tuple[Artifact, ...]:
+        if self.sole_kind:
+            return self.artifacts if self.sole_kind is kind else ()
+        return tuple(artifact for artifact in self.artifacts if artifact.kind is kind)
 
     def artifact_at(self, line: int) -> Artifact | None:
         """The innermost artifact that spans the line."""

@@ -5,7 +5,7 @@ Intermediate results then need only a band's memory, and two threads can share t
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import TypeVar
 
 import numpy as np
@@ -28,22 +28,33 @@ _DENSE_ADVANTAGE = 100
 _FEW_ROWS = 64
 """Up to here, making one side dense is quicker than a sparse product."""
 
+_helper = ThreadPoolExecutor(1, "tables")
+
 
 def in_parallel(job: Callable[[Given], Result], inputs: Iterable[Given]) -> list[Result]:
-    """numpy and scipy release the interpreter's lock, so a second thread shortens the wait."""
+    """The helper joins in when it is free. numpy and scipy release the interpreter's lock."""
     listed = list(inputs)
-    if len(listed) < 2:
-        return [job(given) for given in listed]
-    with ThreadPoolExecutor(2) as pool:
-        return list(pool.map(job, listed))
+    numbers = iter(range(len(listed)))
+    results: dict[int, Result] = {}
+
+    def take_turns() -> None:
+        for number in numbers:
+            results[number] = job(listed[number])
+
+    with meanwhile(take_turns) if len(listed) > 1 else nullcontext():
+        take_turns()
+    return [results[number] for number in range(len(listed))]
 
 
 @contextmanager
 def meanwhile(job: Callable[[], object]) -> Iterator[None]:
-    """Fills caches on another thread. A job that fails will fail again where it is needed."""
-    with ThreadPoolExecutor(1) as spare:
-        spare.submit(job)
+    """Offers the helper a job that the block can do without, so a busy helper holds up nobody."""
+    offer = _helper.submit(job)
+    try:
         yield
+    finally:
+        if not offer.cancel():
+            offer.result()
 
 
 def filled(table: Lazy, shape: tuple[int, int]) -> Floats:

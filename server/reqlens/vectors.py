@@ -15,6 +15,8 @@ Flags = NDArray[np.bool_]
 Sparse = Any
 """A `csr_array`, for which scipy ships no types."""
 
+_PAGE_BITS = 5
+
 
 def counts(bags: Sequence[bytes]) -> Sparse:
     """One row per bag, one column per possible term."""
@@ -33,14 +35,21 @@ class Vocabulary:
         for matrix in matrices:
             is_used[matrix.indices] = True
         self.terms: Integers = np.concatenate([[-1], np.flatnonzero(is_used)])
-        self._columns = np.zeros(TERM_SPACE, np.int32)
-        self._columns[self.terms[1:]] = np.arange(1, len(self.terms))
+        # A column for every possible term would take 16 MB. Only pages that are in use get room.
+        pages = np.unique(self.terms[1:] >> _PAGE_BITS)
+        self._page_starts = np.zeros(TERM_SPACE >> _PAGE_BITS, np.int32)
+        self._page_starts[pages] = np.arange(1, len(pages) + 1) << _PAGE_BITS
+        self._columns = np.zeros(len(pages) + 1 << _PAGE_BITS, np.int32)
+        self._columns[self._slots(self.terms[1:])] = np.arange(1, len(self.terms))
 
     def __len__(self) -> int:
         return len(self.terms)
 
     def columns(self, terms: Integers) -> Integers:
-        return self._columns.take(terms)
+        return self._columns.take(self._slots(terms))
+
+    def _slots(self, terms: Integers) -> Integers:
+        return self._page_starts.take(terms >> _PAGE_BITS) | terms & (1 << _PAGE_BITS) - 1
 
     def narrow(self, matrix: Sparse) -> Sparse:
         parts = _shared(matrix.data), self.columns(matrix.indices), _shared(matrix.indptr)

@@ -16,6 +16,7 @@ from reqlens.links.corpus import Corpus
 from reqlens.links.suggestions import Suggestions
 from reqlens.links.track import Track
 from reqlens.model import Artifact, Shape
+from reqlens.trace.directions import by_path
 from reqlens.trace.link import Link, Pair, State, pair_of
 from reqlens.trace.snapshot import Contents
 
@@ -78,9 +79,8 @@ class Trial:
             }
             if own:
                 found |= own
-                self._corpora.append(
-                    Corpus(replace(direction, targets=[*targets.values()]), contents.catalog)
-                )
+                whole = replace(direction, targets_by_path=by_path(targets.values()))
+                self._corpora.append(Corpus(whole, contents.catalog))
         if not found:
             raise ReqlensError(
                 "There are no known links to measure against. Give some with --answers."

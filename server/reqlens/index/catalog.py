@@ -1,13 +1,15 @@
 """Every artifact of a workspace, under an id that is unique in it."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
-from operator import attrgetter
 
 from reqlens.index.names import Names
 from reqlens.model import Artifact, Kind, Shape, SourceFile
+
+ByPath = dict[str, Sequence[Artifact]]
+"""Artifacts under their files' paths. Large projects have ten times fewer files than artifacts."""
 
 
 class Shelf:
@@ -15,6 +17,7 @@ class Shelf:
 
     def __init__(self, files: list[SourceFile]) -> None:
         self.files = files
+        self._selections: dict[object, ByPath] = {}
 
     @cached_property
     def artifacts(self) -> list[Artifact]:
@@ -22,19 +25,29 @@ class Shelf:
 
     @cached_property
     def counts(self) -> Counter[Kind]:
-        return Counter(map(attrgetter("kind"), self.artifacts))
+        counts: Counter[Kind] = Counter()
+        for file in self.files:
+            if file.sole_kind:
+                counts[file.sole_kind] += len(file.artifacts)
+            else:
+                counts.update(artifact.kind for artifact in file.artifacts)
+        return counts
 
     @cached_property
     def annotated(self) -> list[SourceFile]:
         """The files with citations or problems."""
         return [file for file in self.files if file.citations or file.problems]
 
-    @cached_property
-    def by_group(self) -> dict[str, list[Artifact]]:
-        found: dict[str, list[Artifact]] = {}
-        for file in self.files:
-            found.setdefault(file.group, []).extend(file.artifacts)
-        return found
+    def in_group(self, name: str) -> ByPath:
+        return self._selected(("group", name), lambda f: f.artifacts if f.group == name else ())
+
+    def of_kind(self, kind: Kind) -> ByPath:
+        return self._selected(("kind", kind), lambda file: file.of_kind(kind))
+
+    def _selected(self, key: object, pick: Callable[[SourceFile], Sequence[Artifact]]) -> ByPath:
+        if key not in self._selections:
+            self._selections[key] = {f.path: found for f in self.files if (found := pick(f))}
+        return self._selections[key]
 
 
 class Catalog:
@@ -53,13 +66,14 @@ class Catalog:
         if previous and False not in sorts:
             self.names: Names = previous.names
             self.documents: Shelf = previous.documents
-            paths = {file.path for file in previous.code.files}.union(changed) & files.keys()
+            paths = [file.path for file in previous.code.files if file.path in files]
+            paths += [path for path in changed if path in files and path not in previous.files]
         else:
             documents = [files[path] for path in sorted(files) if not _is_code(files[path])]
             self.names = Names(documents)
             requalified = self.names.requalified
             self.documents = Shelf([requalified.get(file.path, file) for file in documents])
-            paths = files.keys() - {file.path for file in documents}
+            paths = [path for path, file in files.items() if _is_code(file)]
         self.files.update(self.names.requalified)
         is_same_code = previous and True not in sorts
         self.code: Shelf = (
@@ -83,8 +97,11 @@ class Catalog:
         kinds = self.documents.counts + self.code.counts
         return {kind.value: count for kind, count in sorted(kinds.items())}
 
-    def in_group(self, name: str) -> list[Artifact]:
-        return self.documents.by_group.get(name, []) + self.code.by_group.get(name, [])
+    def in_group(self, name: str) -> ByPath:
+        return self.documents.in_group(name) | self.code.in_group(name)
+
+    def of_kind(self, kind: Kind) -> ByPath:
+        return self.documents.of_kind(kind) | self.code.of_kind(kind)
 
     def get(self, id_: str) -> Artifact | None:
         if item := self.names.by_id.get(id_):

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from reqlens.model import SPECIFYING, Artifact, Citation, Kind, Naming, SourceFile, Syntax
+from reqlens.model import SPECIFYING, Artifact, Citation, Naming, SourceFile, Syntax
 from reqlens.sources import ids, places
 
 
@@ -95,10 +95,6 @@ class Names:
     @cached_property
     def specification(self) -> list[Artifact]:
         return [item for item in self.items if item.kind in SPECIFYING]
-
-    @cached_property
-    def tests(self) -> list[Artifact]:
-        return [item for item in self.items if item.kind is Kind.TEST]
 
     @cached_property
     def patterns(self) -> frozenset[str]:

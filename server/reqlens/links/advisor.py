@@ -135,9 +135,10 @@ def _bases(contents: Contents) -> Iterator[_Basis]:
     files = contents.catalog.files
     for direction in contents.directions:
         paths = direction.targets_by_path
-        documents = len(direction.targets if direction.targets[0].shape is Shape.ITEM else paths)
+        is_prose = next(iter(paths.values()))[0].shape is Shape.ITEM
+        documents = len(direction.targets if is_prose else paths)
         runs = -(-len(direction.sources) * documents // _CELLS_PER_TRACK)
         size = -(-len(direction.sources) // runs)
         for start in range(0, len(direction.sources), size):
             part = replace(direction, sources=direction.sources[start : start + size])
-            yield _Basis(part if runs > 1 else direction, [files[path] for path in paths])
+            yield _Basis(part, [files[path] for path in paths])

@@ -157,11 +157,8 @@ class Corpus:
     @cached_property
     def on_both_sides(self) -> tuple[Integers, Integers]:
         """The document and source numbers of the artifacts that are both."""
-        both = [
-            (n, self.source_numbers[id_])
-            for id_, n in self.document_numbers.items()
-            if id_ in self.source_numbers
-        ]
+        shared = self.document_numbers.keys() & self.source_numbers.keys()
+        both = sorted((self.document_numbers[id_], self.source_numbers[id_]) for id_ in shared)
         documents, sources = np.array(both, int).reshape(-1, 2).T
         return documents, sources
 

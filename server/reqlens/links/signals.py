@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from reqlens import tables, vectors
-from reqlens.links.corpus import Corpus
+from reqlens.links.corpus import Corpus, Side
 from reqlens.tables import Lazy, Rows
 from reqlens.vectors import Floats, Integers, Sparse
 
@@ -119,10 +119,8 @@ class Signals:
     @cached_property
     def same_component(self) -> Lazy:
         """Both lie in one top folder, as in a repository where each part has its own documents."""
-        sources, documents = (
-            [artifact.path.partition("/")[0] for artifact in side.artifacts]
-            for side in (self._corpus.sources, self._corpus.documents)
-        )
+        sources = _top_folders(self._corpus.sources)
+        documents = _top_folders(self._corpus.documents) if len(set(sources)) > 1 else []
         if len(set(sources) & set(documents)) < 2:
             return _nothing
         _, numbers = np.unique(documents + sources, return_inverse=True)
@@ -191,6 +189,10 @@ class Signals:
 
 def no_links(corpus: Corpus) -> Sparse:
     return csr_array((len(corpus.documents), len(corpus.sources)), dtype=np.float32)
+
+
+def _top_folders(side: Side) -> list[str]:
+    return [artifact.path.partition("/")[0] for artifact in side.artifacts]
 
 
 def _nothing(rows: Rows) -> Floats:

@@ -119,11 +119,13 @@ def _finish(reading: Reading, assignment: Assignment, language: str) -> SourceFi
             bags = reading.analyzer.bags(counts, artifact.title, reading.chapters.get(number, ""))
             artifact.terms, artifact.title_terms = bags
             artifact.title = artifact.title or opening_words(artifact.text)
+    kinds = {artifact.kind for artifact in reading.artifacts}
     return SourceFile(
         path=reading.path,
         format=reading.format,
         group=reading.group.name if reading.group else "",
         artifacts=tuple(reading.artifacts),
+        sole_kind=kinds.pop() if len(kinds) == 1 else None,
         citations=tuple(reading.citations),
         problems=tuple(reading.problems),
         link_fields=tuple(reading.link_fields),

@@ -1,14 +1,14 @@
 """Between which artifacts links are looked for."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
+from itertools import chain, groupby
 from operator import attrgetter
 
 from reqlens.config import Config
-from reqlens.index.catalog import Catalog
+from reqlens.index.catalog import ByPath, Catalog
 from reqlens.model import SPECIFYING, Artifact, Kind, Role, Shape, SourceFile
 from reqlens.sources import ids
 from reqlens.trace.link import Declaration
@@ -20,11 +20,11 @@ _MOST_LEVELS = 6
 class Direction:
     name: str
     sources: list[Artifact]
-    targets: list[Artifact]
+    targets_by_path: ByPath
 
     @cached_property
-    def targets_by_path(self) -> dict[str, list[Artifact]]:
-        return {path: list(found) for path, found in groupby(self.targets, attrgetter("path"))}
+    def targets(self) -> list[Artifact]:
+        return _flattened(self.targets_by_path)
 
 
 def directions(
@@ -34,14 +34,14 @@ def directions(
         found = [
             Direction(
                 f"{pair.source} → {pair.target}",
-                _select(config, catalog, pair.source),
+                _flattened(_select(config, catalog, pair.source)),
                 _select(config, catalog, pair.target),
             )
             for pair in config.trace
         ]
     else:
         found = _by_default(catalog, declarations)
-    return [direction for direction in found if direction.sources and direction.targets]
+    return [direction for direction in found if direction.sources and direction.targets_by_path]
 
 
 def traced_items(catalog: Catalog) -> list[Artifact]:
@@ -50,24 +50,33 @@ def traced_items(catalog: Catalog) -> list[Artifact]:
     return names.specification or [item for item in names.items if item.kind is Kind.WORK_ITEM]
 
 
-def _select(config: Config, catalog: Catalog, name: str) -> list[Artifact]:
+def _select(config: Config, catalog: Catalog, name: str) -> ByPath:
     if any(group.name == name for group in config.artifacts):
         return catalog.in_group(name)
-    return [artifact for artifact in catalog.artifacts if artifact.kind == name]
+    return catalog.of_kind(Kind(name))
+
+
+def by_path(artifacts: Iterable[Artifact]) -> ByPath:
+    """Those of one file must stand together."""
+    return {path: list(found) for path, found in groupby(artifacts, attrgetter("path"))}
+
+
+def _flattened(artifacts: ByPath) -> list[Artifact]:
+    return list(chain.from_iterable(artifacts.values()))
 
 
 def _by_default(catalog: Catalog, declarations: Sequence[Declaration]) -> list[Direction]:
     sources = traced_items(catalog)
     specification = [item for item in sources if item.kind in SPECIFYING]
-    concrete = catalog.names.tests + catalog.code.artifacts
     found = [
-        Direction(f"→ {kind}", sources, [a for a in concrete if a.kind is kind])
-        for kind in (Kind.CODE, Kind.TEST)
+        Direction(f"→ {Kind.CODE}", sources, catalog.code.of_kind(Kind.CODE)),
+        Direction(f"→ {Kind.TEST}", sources, catalog.of_kind(Kind.TEST)),
     ]
     levels = _levels(specification, catalog.files, declarations)
     for index, (name, level) in enumerate(levels[:-1]):
         lower = {item.id for _, items in levels[index + 1 :] for item in items}
-        found.append(Direction(f"{name} →", level, [a for a in specification if a.id in lower]))
+        targets = by_path(item for item in specification if item.id in lower)
+        found.append(Direction(f"{name} →", level, targets))
     return found
 
 
