@@ -1,7 +1,6 @@
 """Starts the server, and follows the editor's folders, settings and documents."""
 
 import asyncio
-import gc
 import logging
 import os
 import sys
@@ -10,7 +9,7 @@ from typing import BinaryIO, NoReturn
 
 from lsprotocol import types
 
-from reqlens.lsp import coordinates, requests
+from reqlens.lsp import coordinates, requests, runtime
 from reqlens.lsp.announcing import Announcer
 from reqlens.lsp.commands import Commands
 from reqlens.lsp.documents import Document
@@ -24,8 +23,7 @@ def serve() -> NoReturn:
     replies = _claim_standard_output()
     logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s")
     logging.getLogger("pygls").setLevel(logging.ERROR)
-    sys.setswitchinterval(0.0005)  # requests must not wait long behind the background threads
-    gc.set_threshold(20_000)
+    runtime.tune()
     coordinates.split_lines_as_editors_do()
     server = Server()
     announcer = Announcer(server)
