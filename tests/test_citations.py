@@ -3,6 +3,7 @@
 import pytest
 
 from project import CODE, SPEC
+from reqlens.trace.coverage import coverage
 
 REQUIREMENTS = "".join(
     f"### Requirement {n}: Part {n}\n1. WHEN a THE urn SHALL b\n2. WHEN c THE urn SHALL d\n"
@@ -95,8 +96,6 @@ def test_a_quick_fix_names_the_feature_of_an_ambiguous_number(project, start):
 
 
 def implemented(project):
-    from reqlens.trace.coverage import coverage
-
     rows = coverage(project.snapshot())
     return [row.requirement.id for row in rows if row.implemented.is_covered]
 

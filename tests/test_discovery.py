@@ -4,6 +4,7 @@ import pytest
 
 from project import CODE, SPEC
 from reqlens.text.words import analyzer
+from reqlens.trace.coverage import coverage
 
 ONE = "## REQ-7: Lid\nThe lid shall close.\n"
 
@@ -164,3 +165,35 @@ def test_a_department_is_no_trace_matrix(project):
         "department.csv": "ID,Requirement\nFR-2,Name it.\n",
     })  # fmt: skip
     assert sorted(project.artifacts()) == ["FR-1", "FR-2"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("docs/archive/srs.md", "## REQ-1: As it was\n"),
+        ("generated/impact.md", "| ID | Title |\n|---|---|\n| REQ-1 | Cut-off |\n"),
+        ("traceability.csv", "Test,Requirement ID,Description\nTC-1,REQ-1,Boil dry\n"),
+    ],
+)
+def test_a_copy_of_an_item_takes_none_of_its_links(kettle, path, text):
+    kettle.write({path: text, "a.py": "# REQ-1\n"})
+    assert (kettle.faults(), list(kettle.states())) == ([], [("REQ-1", "a.py")])
+    assert [row.requirement.path for row in coverage(kettle.snapshot())] == [SPEC] * 3
+
+
+def test_an_automotive_standard_is_no_item(project):
+    project.write({"specs/bus.md": "- **SAE-J1850**: a\n- **SAE-J1850**: b\n## J1939\n## J1708\n"})
+    assert project.artifacts() == {}
+
+
+def test_spaces_that_do_not_break_hide_no_item(project):
+    text = (
+        "---\ntitle: Kettle\n---\n## REQ-1: Boil\nAt 100 °C.\n- **REQ-2**: Stop.\n  Parent: REQ-1\n"
+    )
+    project.write({"srs.md": text.replace(" ", "\N{NO-BREAK SPACE}")})
+    assert list(project.states()) == [("REQ-1", "REQ-2")]
+
+
+def test_a_feature_s_plain_bullets_do_not_give_way_to_another_feature(project):
+    project.write({"specs/boil/spec.md": BULLETS, "specs/pour/spec.md": "## FR-1: Pour\n"})
+    assert {"specs/boil/FR-1", "specs/pour/FR-1"} <= set(project.artifacts())

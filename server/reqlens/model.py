@@ -114,7 +114,7 @@ class Artifact(Record, kw_only=True):
     shape: Shape = Shape.ITEM
     naming: Naming = Naming.FREE
     may_restate: bool = False
-    """Its form is also used to discuss an item, so a namesake in a surer form is the real one."""
+    """Its form or place is also used to discuss or copy items, so it gives way to a namesake."""
     scope: str = ""
     """The feature or folder within which the name is unique, for formats that number afresh."""
     alias: str = ""

@@ -17,6 +17,7 @@ class Names:
         self.requalified: dict[str, SourceFile] = {}
         """Each file in which an id had to be lengthened to be unique."""
         self._similar: dict[str, list[str]] = {}
+        self._restating: set[str] = set()
         keys = [item.id.casefold() for item in self.items]
         if len(set(keys)) < len(keys):
             self._settle_clashes(keys, documents)
@@ -40,14 +41,14 @@ class Names:
 
     def _tell_apart(self, namesakes: list[Artifact]) -> dict[int, Artifact]:
         stated = [item for item in namesakes if item.naming is not Naming.DERIVED]
-        stated = [item for item in stated if not item.may_restate] or stated
-        defining = set(map(id, stated))
+        restating = _restatements(stated)
+        stated = [item for item in stated if id(item) not in restating]
         is_per_folder = len(stated) > 1 and self._numbering_restarts(stated)
         renamed: dict[int, Artifact] = {}
         taken: Counter[str] = Counter()
         for item in namesakes:
             folder = places.folder_of(item.path)
-            if id(item) not in defining:
+            if item.naming is Naming.DERIVED or id(item) in restating:
                 new_id = item.path if item.name in item.path else f"{item.path}#{item.name}"
             elif len(stated) == 1:
                 continue
@@ -56,6 +57,7 @@ class Names:
             taken[new_id] += 1
             new_id += f"#{taken[new_id]}" if taken[new_id] > 1 else ""
             renamed[id(item)] = replace(item, id=new_id, scope=item.scope or folder)
+        self._restating.update(renamed[key].id for key in restating)
         clashing: dict[str, list[Artifact]] = {}
         for item in stated if len(stated) > 1 else ():
             folder = places.folder_of(item.path) if is_per_folder else ""
@@ -86,7 +88,7 @@ class Names:
     @cached_property
     def _by_name(self) -> dict[str, list[Artifact]]:
         found: dict[str, list[Artifact]] = {}
-        for item in self.items:
+        for item in (item for item in self.items if item.id not in self._restating):
             found.setdefault(item.name.casefold(), []).append(item)
             if item.alias and item.alias != item.name:
                 found.setdefault(item.alias.casefold(), []).append(item)
@@ -94,7 +96,11 @@ class Names:
 
     @cached_property
     def specification(self) -> list[Artifact]:
-        return [item for item in self.items if item.kind in SPECIFYING]
+        return [
+            item
+            for item in self.items
+            if item.kind in SPECIFYING and item.id not in self._restating
+        ]
 
     @cached_property
     def patterns(self) -> frozenset[str]:
@@ -143,6 +149,16 @@ def closest(typed: str, names: Iterable[str]) -> list[str]:
 
     found = process.extract(typed, list(names), scorer=fuzz.ratio, limit=3, score_cutoff=70)
     return [name for name, _, _ in found]
+
+
+def _restatements(namesakes: list[Artifact]) -> set[int]:
+    """The identities of those that give way. Those of sibling features never do."""
+    unsure = {id(item) for item in namesakes if item.may_restate}
+    if len(unsure) in (0, len(namesakes)):
+        return set()
+    folders = {places.folder_of(item.path) for item in namesakes}
+    are_siblings = len(folders) > 1 and len(set(map(places.folder_of, folders))) == 1
+    return set() if are_siblings and _share_a_file_name(namesakes) else unsure
 
 
 def _share_a_file_name(items: list[Artifact]) -> bool:

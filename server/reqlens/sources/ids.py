@@ -21,6 +21,7 @@ _FAMILY = re.compile(r"[^\d~]*?(?=[-_.]?\d|~|__|$)")
 _REVISED = re.compile(r"(.+~.+)~(\d+)")
 _DIGITS = re.compile(r"\d+")
 _SCOPE = re.compile(r"([\w.-]+)/$")
+_SAE_STANDARD = re.compile(r"(?:SAE[-_]?)?J\d{4}\b")
 _STANDARDS = frozenset("""
     aes ansi asil base cve cwe din do ecma en es gpl html http iec ieee ipv iso md mil misra oauth
     pep python rfc rs rsa sha ssl tls ucs usb utf v win x
@@ -36,14 +37,18 @@ _KIND_BY_WORD = {word: kind for kind, words in _WORDS_BY_KIND.items() for word i
 
 def is_numbered(word: str) -> bool:
     """Whether it is written like an id, and is not the name of a standard such as `UTF-8`."""
-    return bool(_NUMBERED.fullmatch(word)) and family(word) not in _STANDARDS
+    return bool(_NUMBERED.fullmatch(word)) and not _is_standard(word)
 
 
 def could_be_cited(word: str) -> bool:
     """Plain words and bare numbers are too common in comments to be taken for ids."""
     return bool(_ID_CHARACTER.search(word) and _LETTER.search(word)) and not (
-        _NUMBERED.fullmatch(word) and family(word) in _STANDARDS
+        _NUMBERED.fullmatch(word) and _is_standard(word)
     )
+
+
+def _is_standard(word: str) -> bool:
+    return family(word) in _STANDARDS or bool(_SAE_STANDARD.match(word))
 
 
 def family(name: str) -> str:

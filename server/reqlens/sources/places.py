@@ -18,6 +18,7 @@ _TEST_FILE = re.compile(
     r"(?:^|[._-])(?i:tests?|unittests?)[._-]|\.spec\.|_spec\.rb$|^Test[A-Z]|[a-z\d]Tests?\.|\.robot$"
 )
 _FIXTURE_FOLDERS = frozenset({"fixture", "fixtures", "testdata", "testfixtures", "snapshots"})
+_COPY_FOLDERS = frozenset({"archive", "archived", "deprecated", "generated", "obsolete", "old"})
 _TEMPLATE_FOLDERS = frozenset({"template", "templates"})
 _TEMPLATE_FILE = re.compile(r"(?:^|[._-])template\.|^_?template[._-]", re.IGNORECASE)
 _SITE_FOLDERS = frozenset({"docs", "doc", "blog", "posts", "content", "website", "site", "pages"})
@@ -92,6 +93,10 @@ def is_test_code(path: str) -> bool:
 
 def is_fixture(path: str) -> bool:
     return not _FIXTURE_FOLDERS.isdisjoint(folders(path)) or "/src/test/resources/" in f"/{path}"
+
+
+def may_be_a_copy(path: str) -> bool:
+    return not _COPY_FOLDERS.isdisjoint(folders(path)) or sounds_like_matrix(file_name(path))
 
 
 def is_template(path: str) -> bool:

@@ -110,10 +110,12 @@ def _finish(reading: Reading, assignment: Assignment, language: str) -> SourceFi
         for tag in (tag for artifact in reading.artifacts for tag in artifact.tags):
             tag.span = line_span(tag.span.line)
     sample = " ".join(f"{a.title} {a.text[:600]}" for a in reading.artifacts[:5] if is_prose)
+    may_be_a_copy = is_prose and places.may_be_a_copy(reading.path)
     for number, artifact in enumerate(reading.artifacts):
         artifact.path = reading.path
         if artifact.shape is Shape.ITEM:
             artifact.id = f"{artifact.scope}/{artifact.name}" if artifact.scope else artifact.name
+            artifact.may_restate |= may_be_a_copy
             artifact.fingerprint = prose_fingerprint(f"{artifact.title}\n{artifact.text}")
             counts = Counter(reading.analyzer.terms(f"{artifact.title}\n{artifact.text}"))
             bags = reading.analyzer.bags(counts, artifact.title, reading.chapters.get(number, ""))

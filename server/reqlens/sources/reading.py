@@ -73,7 +73,8 @@ class Reading:
     @cached_property
     def typed_lines(self) -> list[str]:
         """The lines to look for syntax in. Cutting huge ones short bounds every pattern's time."""
-        return [line[: limits.LINE_CHARACTERS] for line in self.lines]
+        lines = self.text.replace("\N{NO-BREAK SPACE}", " ").split("\n")
+        return [line[: limits.LINE_CHARACTERS] for line in lines]
 
     @property
     def whole_file(self) -> bool:

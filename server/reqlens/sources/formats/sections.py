@@ -58,7 +58,7 @@ def add(document: Document, section: Section) -> int:
     artifact = Artifact(
         name=section.name,
         kind=section.kind if section.kind and keeps_kind else reading.kind(section.name),
-        title=section.title,
+        title=section.title.strip(),
         text="",
         span=section.span,
         first_line=section.first_line,
