@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor
+from itertools import repeat
 from pathlib import Path
 
 import msgspec
@@ -64,12 +65,20 @@ def _load_in_workers(root: Path, jobs: Sequence[Job]) -> Iterator[Entry]:
         # After a crash, one worker takes one file at a time until the culprit is known.
         is_hunting = len(batches[0]) == 1
         turn = [b for b in batches if len(b) == 1] if is_hunting else list(batches)
-        pool = _pool(1 if is_hunting else min(os.cpu_count() or 1, _MOST_WORKERS))
+        count = 1 if is_hunting else min(os.cpu_count() or 1, _MOST_WORKERS)
+        workers = [_worker() for _ in range(count)]
         try:
-            if is_hunting and pool.submit(os.getpid).exception():  # no file is to blame
+            if is_hunting and workers[0].submit(os.getpid).exception():  # no file is to blame
                 yield from _load_batch(root, [job for batch in batches for job in batch])
                 return
-            results = pool.map(_pack_batch, [root] * len(turn), turn)
+            if is_hunting:
+                results = (workers[0].submit(_pack_batch, root, batch).result() for batch in turn)
+            else:
+                shares = [
+                    worker.map(_pack_batch, repeat(root), turn[number::count])
+                    for number, worker in enumerate(workers)
+                ]
+                results = (next(shares[number % count]) for number in range(len(turn)))
             for batch, packed in zip(turn, results, strict=True):
                 batches.remove(batch)
                 yield from decoder.decode(packed)
@@ -81,21 +90,23 @@ def _load_in_workers(root: Path, jobs: Sequence[Job]) -> Iterator[Entry]:
             else:
                 batches[:0] = [[job] for job in failed]
         finally:
-            pool.shutdown(cancel_futures=True)
+            for worker in workers:
+                worker.shutdown(cancel_futures=True)
 
 
 def _pack_batch(root: Path, jobs: Sequence[Job]) -> bytes:
     return msgspec.msgpack.encode(list(_load_batch(root, jobs)))
 
 
-def _pool(size: int) -> Executor:
+def _worker() -> Executor:
+    """A pool of several can hang if one of them dies while the next is being started."""
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
     # Without this, a worker would import `random.py` and its like from the workspace.
     os.environ["PYTHONSAFEPATH"] = "1"
     # Forking a process that has threads can hang.
-    return ProcessPoolExecutor(size, get_context("spawn"), initializer=_start_worker)
+    return ProcessPoolExecutor(1, get_context("spawn"), initializer=_start_worker)
 
 
 def _start_worker() -> None:
