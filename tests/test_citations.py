@@ -122,3 +122,8 @@ def test_reviewing_a_related_item_does_not_make_it_a_child(kettle):
     kettle.replace(CODE, "def remind", "# REQ-2\ndef remind")
     kettle.run("accept", "--declared")
     assert implemented(kettle) == ["REQ-2"]
+
+
+def test_a_criterion_with_its_whole_number_ends_before_the_next(project):
+    project.write({ECO: "### Requirement 1\n1.1 WHEN a THE urn\nSHALL b\n1.2 WHEN c\n"})
+    assert project.artifacts()["eco-mode/1.1"].text == "WHEN a THE urn\nSHALL b"

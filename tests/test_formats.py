@@ -189,3 +189,11 @@ def test_strictdoc_markdown(project):
         {"spec/lid.md": "# Lid\n\n## Vent\n\n**UID**: LID-2\n\n**Statement**: It vents.\n"}
     )
     assert items(project) == {"LID-2": ("requirement", "Vent", "spec/lid.md:5", [])}
+
+
+def test_strictdoc_tags_in_a_block_stand_on_their_own_lines(project):
+    text = "[DOCUMENT]\nTITLE: A\n\n[REQUIREMENT]\nUID: A-1\nTAGS: >>>\nlid, steam\nbase\n<<<\n"
+    tags = project.write({"a.sdoc": text}).artifacts()["A-1"].tags
+    assert [(tag.name, tag.span.line, tag.span.start) for tag in tags] == [
+        ("lid", 6, 0), ("steam", 6, 5), ("base", 7, 0),
+    ]  # fmt: skip

@@ -220,9 +220,11 @@ def _write(
     snapshot = workspace.snapshot
     edits: dict[str, list[Edit]] = {}
     texts: dict[str, str] = {}
+    is_any_confident = False
     for item, found in zip(items, _ranked(workspace, tagger, items, top), strict=True):
         dismissed = snapshot.matrix.dismissed.get(item.id, ())
         if names := [tag.name for tag in tagger.confident(found, dismissed)]:
+            is_any_confident = True
             try:
                 buffer = saving.buffer_from_disk(snapshot.contents, item.path)
                 edit = tagging.addition(View(snapshot), buffer, item, names)
@@ -235,8 +237,10 @@ def _write(
         old, new = text.split("\n"), saving.edited(text, edits[path]).split("\n")
         console.say("\n".join(difflib.unified_diff(old, new, path, path, n=0, lineterm="")))
     files = prose.counted(len(edits), "file")
-    if not edits:
+    if not is_any_confident:
         console.say(f"No suggestion reaches the threshold of {tagger.settings.threshold:g}.")
+    elif not edits:
+        console.say("Nothing could be written.")
     elif only_preview or (ask and not _is_confirmed(f"Change {files}?")):
         console.say(f"Nothing was written. `--write --yes` changes {files}.")
     else:

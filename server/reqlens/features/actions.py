@@ -129,7 +129,7 @@ def _repointings(view: View, dangling: Placed) -> Iterator[Action]:
 
 def _respellings(view: View, buffer: Buffer, lines: range) -> Iterator[Action]:
     for item, tag, usual in diagnostics.rare_spellings(view, buffer):
-        if tag.span.line in lines and item.tag_field:
+        if tag.span.line in lines and tag.span.end and item.tag_field:
             is_quoted = buffer.line(tag.span.line)[: tag.span.start].endswith(("'", '"'))
             is_listed = item.tag_field.style in (ListStyle.YAML_INLINE, ListStyle.YAML_BLOCK)
             text = (

@@ -68,6 +68,8 @@ def addition(view: View, buffer: Buffer, item: Artifact, tags: Sequence[str]) ->
     if not own:
         return _first_tags(buffer, item, field, tags)
     last = own[-1].span
+    if not last.end:
+        raise ReqlensError(f"{item.location}: write the tags as a list, each on one line.")
     line = buffer.line(last.line)
     before = line[last.start - 1 : last.start]
     quote = before if before in ("'", '"') else ""

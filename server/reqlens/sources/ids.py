@@ -18,7 +18,6 @@ _NUMBERED = re.compile(NUMBERED)
 _ID_CHARACTER = re.compile(r"[\d~_-]")
 _LETTER = re.compile(r"[^\W\d_]")
 _FAMILY = re.compile(r"[^\d~]*?(?=[-_.]?\d|~|__|$)")
-_REVISED = re.compile(r"(.+~.+)~(\d+)")
 _DIGITS = re.compile(r"\d+")
 _SCOPE = re.compile(r"([\w.-]+)/$")
 _SAE_STANDARD = re.compile(r"(?:SAE[-_]?)?J\d{4}\b")
@@ -70,8 +69,8 @@ def kind_of(name: str) -> Kind | None:
 
 def split_revision(word: str) -> tuple[str, str]:
     """`dsn~boil~2` is revision 2 of `dsn~boil`."""
-    found = _REVISED.fullmatch(word)
-    return (found[1], found[2]) if found else (word, "")
+    name, _, revision = word.rpartition("~")
+    return (name, revision) if "~" in name[1:-1] and revision.isdecimal() else (word, "")
 
 
 def names_in(text: str, start: int, end: int) -> Iterator[re.Match[str]]:

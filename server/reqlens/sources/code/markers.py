@@ -5,7 +5,8 @@ syntaxes add only what a bare id cannot say: scope, role, revision, and that the
 """
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from reqlens.model import Citation, Problem, Role, Span, Syntax
@@ -22,8 +23,7 @@ _PROPERTY = re.compile(r'RecordProperty\(\s*"(\w*Verifies)",\s*"(?P<ids>[^"]*)"'
 _OPTION = re.compile(r"(\w+) *= *(\w*)")
 _SCOPES = ("file", "class", "function", "line", "range_start", "range_end")
 _VERB = re.compile(r"\b(verifies|validates):? $", re.IGNORECASE)
-_UNFINISHED = re.compile(r"\b(?:TODO|FIXME)\b|[@\\]todo\b|(?i:\b(?:todo|fixme)[:(])")
-_LEAD = " \t#/*!;%\"'<-"
+_UNFINISHED = re.compile(r"\W*?(?:TODO\b|FIXME\b|[@\\]todo\b|(?i:todo|fixme)[:(])")
 _VERIFYING = re.compile(r"test|verif|validat", re.IGNORECASE)
 _SIGN_OF_A_MARKER = re.compile(
     r"@relation|->|req|trace|need-ids|implements|satisf|verif|valid|cover"
@@ -41,29 +41,24 @@ class Markers:
     class_scoped: list[Citation] = field(default_factory=list)
     _open_ranges: dict[str, Citation] = field(default_factory=dict)
     _skipping: bool = False
-    _feature: str = ""
+    _features: list[tuple[int, str]] = field(default_factory=lambda: [(0, "")])
+    """Those that the comment names, each with its offset; else the last one named before it."""
 
     def read(self, comment: str, line: int, column: int, owner: int) -> None:
-        features = criteria.FEATURE.findall(comment) or [self._feature]
-        self._feature = features[0]
+        named = [(found.start(), found[1]) for found in criteria.FEATURE.finditer(comment)]
+        self._features = named or self._features[-1:]
         place = _Comment(comment, line, column, owner)
         earlier = len(self.citations)
-        is_named = _SIGN_OF_A_MARKER.search(comment.lower())
-        for pattern, reader in (
-            (_RELATION, self._read_relation),
-            (_ARROW, self._read_arrow),
-            (_KEYWORD, self._read_keyword),
-            (criteria.LABEL_IN_COMMENT, self._read_kiro),
-        ):
-            for found in pattern.finditer(place.text) if is_named else ():
-                reader(place, found)
-                place.blank(found)
-        self._feature = features[-1]
+        if _SIGN_OF_A_MARKER.search(comment.lower()):
+            place.take(_RELATION, self._read_relation)
+            place.take(_ARROW, self._read_arrow)
+            place.take(_KEYWORD, self._read_keyword)
+            place.take(criteria.LABEL_IN_COMMENT, self._read_kiro)
         for found in ids.COMPOUND.finditer(place.text):
             if ids.could_be_cited(found[0]):
                 verb = _VERB.search(place.text, max(0, found.start() - 12), found.start())
                 self._cite(place, found, Syntax.PLAIN, verb[1] if verb else "", required=False)
-        if self.citations[earlier:] and _UNFINISHED.search(comment):
+        if self.citations[earlier:]:
             _demote_unfinished(self.citations[earlier:], comment.split("\n"), line)
 
     def read_test_properties(self, text: str) -> Iterator[Citation]:
@@ -126,7 +121,7 @@ class Markers:
             self._cite(place, name, Syntax.KEYWORD, found[1], required=required)
 
     def _read_kiro(self, place: "_Comment", found: re.Match[str]) -> None:
-        above = criteria.FEATURE.findall(found.string, 0, found.start())
+        above = bisect_left(self._features, (found.start(),))
         for name, at in criteria.listed(found.string, found.end()):
             citation = Citation(
                 name=name,
@@ -135,7 +130,7 @@ class Markers:
                 syntax=Syntax.KEYWORD,
                 role=_role(found[1] or ""),
                 required=bool(found[1]),
-                within=above[-1] if above else self._feature,
+                within=self._features[max(above - 1, 0)][1],
                 keyword=f"{found[1] or ''}Requirements".lstrip("_"),
             )
             self.citations.append(citation)
@@ -175,7 +170,7 @@ def _demote_unfinished(citations: list[Citation], lines: list[str], first_line: 
     """`TODO: REQ-4` says that the code does not meet it yet. A named marker is taken as written."""
     for citation in citations:
         is_named = citation.syntax is not Syntax.PLAIN and citation.required
-        if not is_named and _UNFINISHED.match(lines[citation.span.line - first_line].lstrip(_LEAD)):
+        if not is_named and _UNFINISHED.match(lines[citation.span.line - first_line], 0, 200):
             citation.role = Role.RELATES
 
 
@@ -201,7 +196,13 @@ class _Comment:
         column += 0 if self._lines_before else self.column
         return Span(self.line + self._lines_before, column, column + end - start)
 
-    def blank(self, found: re.Match[str]) -> None:
-        """Keeps a named marker's ids from being cited a second time as bare words."""
-        spaces = re.sub(r"[^\n]", " ", found[0])
-        self.text = self.text[: found.start()] + spaces + self.text[found.end() :]
+    def take(
+        self, marker: re.Pattern[str], read: Callable[["_Comment", re.Match[str]], None]
+    ) -> None:
+        """Reads markers and blanks them, or their ids would be cited again as bare words."""
+
+        def blanked(found: re.Match[str]) -> str:
+            read(self, found)
+            return re.sub(r"[^\n]", " ", found[0])
+
+        self.text = marker.sub(blanked, self.text)

@@ -64,13 +64,14 @@ def guess(header: Sequence[str], stated: Columns) -> Layout | None:
         id_columns = [0]
     if not id_columns or not (title or text):
         return None
+    taken = {*id_columns, *text}
     links = {
         index: role
         for index, key in enumerate(keys)
-        if index not in (*id_columns, *text)
+        if index not in taken
         and (role := Role.RELATES if _ISSUE_LINK.match(key) else fields.link_role(key))
     }
-    names_requirements = any(keys[index].startswith("req") for index in (*id_columns, *text))
+    names_requirements = any(keys[index].startswith("req") for index in taken)
     return Layout(
         id=id_columns[0],
         title=title[:1],

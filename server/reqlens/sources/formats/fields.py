@@ -22,7 +22,7 @@ _KEYS_BY_ROLE = {
 _ROLE_BY_KEY = {key: role for role, keys in _KEYS_BY_ROLE.items() for key in keys.split()}
 _VALUE = re.compile(r"[^,;\n]+")
 _PUNCTUATION = re.compile(r"[\W_]+")
-_NO_TEXT = re.compile(r"\]\([^)]*\)|\w+://\S+")
+_NO_TEXT = re.compile(r"\]\([^()]*+\)|\b\w++://\S+")
 _CONDITION = re.compile(r"\[version ?== ?(\w+)\]")
 
 

@@ -75,7 +75,10 @@ def _add_links(reading: Reading, owner: int, entries: dict[str, Entry]) -> None:
         elif role := fields.link_role(key):
             reading.link_fields.append(entry.as_field())
             for scalar in entry.scalars:
+                earlier = len(reading.citations)
                 fields.cite_ids(reading, owner, scalar.value, scalar.span, role)
+                for citation in reading.citations[earlier:] if not scalar.span.end else ():
+                    citation.span = scalar.span
     # Backlog.md matches tasks by number: `task-4` still means BACK-4 after a change of prefix.
     own_prefix = re.match(r"[A-Za-z]+-(?=\d)", reading.artifacts[owner].name)
     if own_prefix and "backlog" in places.folders(reading.path):

@@ -49,14 +49,15 @@ def _read_requirement(document: Document, heading: outline.Heading, feature: str
         scope=feature,
     )
     sections.add(document, story)
-    for number, criterion in numbered:
+    following = [number for number, _ in numbered[1:]] + [heading.end]
+    for (number, criterion), stop in zip(numbered, following, strict=False):
         section = Section(
             name=f"{story.name}.{criterion[1]}",
             lead=document.reading.lines[number][criterion.start(2) :],
             span=Span(number, 0, criterion.end(1)),
             first_line=number,
             body=number + 1,
-            end=sections.end_of_bullet(document.lines, number),
+            end=sections.end_of_bullet(document.lines, number, stop),
             kind=Kind.REQUIREMENT,
             scope=feature,
         )
@@ -75,7 +76,7 @@ def _read_tasks(document: Document, feature: str) -> None:
             span=Span(number, *task.span(1)),
             first_line=number,
             body=number + 1,
-            end=min(next_task, sections.end_of_bullet(lines, number)),
+            end=sections.end_of_bullet(lines, number, next_task),
             kind=Kind.WORK_ITEM,
             scope=feature,
         )

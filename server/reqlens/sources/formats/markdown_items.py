@@ -35,14 +35,20 @@ def read(document: Document, scope: str = "") -> None:
     taken = {section.name.casefold() for section in headed}
     bulleted = [s for s in _in_bullets(document, _BOLD_ID) if s.name.casefold() not in taken]
     found = sorted(headed + _credible(document, bulleted), key=lambda section: section.first_line)
+    _add_all(document, found, scope)
+    markdown_tables.read(document, {section.name.casefold() for section in found}, scope)
+    if not reading.artifacts:
+        _add_all(document, _in_plain_bullets(document), scope)
+
+
+def _add_all(document: Document, found: list[Section], scope: str) -> None:
     for section, following in pairwise(found):
         section.end = min(section.end, following.first_line)
+    headed = {heading.line for heading in document.headings}
     for section in found:
+        if section.first_line not in headed:
+            section.end = sections.end_of_bullet(document.lines, section.first_line, section.end)
         section.scope = scope
-        sections.add(document, section)
-    markdown_tables.read(document, {section.name.casefold() for section in found}, scope)
-    for section in _in_plain_bullets(document) if not reading.artifacts else ():
-        section.scope, section.may_restate = scope, True
         sections.add(document, section)
 
 
@@ -87,7 +93,8 @@ def _in_bullets(document: Document, form: re.Pattern[str]) -> Iterator[Section]:
                 span=Span(number, *found.span("id")),
                 first_line=number,
                 body=number + 1,
-                end=sections.end_of_bullet(document.lines, number),
+                end=len(document.lines),
+                may_restate=form is _PLAIN_ID,
             )
 
 

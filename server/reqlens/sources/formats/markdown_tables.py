@@ -30,7 +30,8 @@ def read(document: Document, taken: set[str], scope: str) -> None:
             name = _DECORATION.sub("", typed.text)
             if ids.is_numbered(name) and name.casefold() not in taken:
                 start = typed.span.start + typed.text.find(name)
-                row[layout.id] = Cell(name, Span(typed.span.line, start, start + len(name)))
+                span = Span(typed.span.line, start, start + len(name))
+                row[layout.id] = Cell(name, span if name in typed.text else typed.span)
                 artifact = columns.add_row(reading, layout, row)
                 artifact.scope = scope
                 for index in layout.tags[:1]:

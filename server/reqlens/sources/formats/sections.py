@@ -112,16 +112,20 @@ def _values(lines: list[str], number: int, column: int, end: int) -> list[tuple[
         return parts
     below = number + 1 + (number + 1 < end and not lines[number + 1].strip())
     while below < end and (bullet := BULLET.match(lines[below])):
+        if (label := _LABELLED.match(lines[below])) and fields.link_role(
+            fields.plain_key(label[1])
+        ):
+            break
         parts.append((lines[below][bullet.end() :], Span(below, bullet.end(), bullet.end())))
         below += 1
     return parts
 
 
-def end_of_bullet(lines: list[str], number: int) -> int:
-    """The line after a list item, its wrapped text and its nested items."""
+def end_of_bullet(lines: list[str], number: int, stop: int) -> int:
+    """The line after a list item, its wrapped text and its nested items; `stop` at the latest."""
     indent = _indent(lines[number])
     end = number + 1
-    for below in range(number + 1, len(lines)):
+    for below in range(number + 1, stop):
         line = lines[below]
         if not line.strip():
             continue

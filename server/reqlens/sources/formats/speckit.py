@@ -64,7 +64,7 @@ def _read_tasks(document: Document, feature: str) -> None:
             span=Span(number, *task.span(1)),
             first_line=number,
             body=number + 1,
-            end=sections.end_of_bullet(document.lines, number),
+            end=sections.end_of_bullet(document.lines, number, len(document.lines)),
             kind=Kind.WORK_ITEM,
             scope=feature,
         )

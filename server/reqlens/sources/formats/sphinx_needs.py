@@ -20,6 +20,7 @@ _OPTION = re.compile(r"\s*:([\w-]+):(?= |$)")
 _LITERAL = frozenset(
     {"code", "code-block", "sourcecode", "literalinclude", "parsed-literal", "raw"}
 )
+_TOO_DEEP = f"its directives are nested more than {limits.NESTING} deep"
 _NOT_NEEDS = frozenset({"needextend", "needimport", "needservice"})
 
 
@@ -48,6 +49,8 @@ def read_myst(document: Document) -> None:
     for number, line in enumerate(lines):
         if found := _FENCED_DIRECTIVE.match(line):
             unclosed.append((number, found[1]))
+            if len(unclosed) > limits.NESTING:
+                raise Unreadable(_TOO_DEEP, number)
             if found[2] not in _NOT_NEEDS:
                 blocks[number], types[number] = (found[3], len(lines)), found[2]
         elif unclosed and line.strip() == unclosed[-1][1]:
@@ -141,7 +144,7 @@ def _without_examples(lines: list[str]) -> list[str]:
         bare = line.strip()
         directive = _DIRECTIVE.match(line)
         if directive and _indent(line) > 4 * limits.NESTING:
-            raise Unreadable(f"its directives are nested more than {limits.NESTING} deep", number)
+            raise Unreadable(_TOO_DEEP, number)
         is_comment = not directive and (bare == ".." or bare.startswith(".. "))
         if directive[1] in _LITERAL if directive else is_comment or bare.endswith("::"):
             end = _block_end(kept, number)

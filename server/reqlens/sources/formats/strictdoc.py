@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from reqlens.model import Artifact, Field, ListStyle, Naming, Role, Span, line_span
 from reqlens.sources.formats import fields, sections
@@ -116,12 +117,20 @@ def _add(reading: Reading, node: _Node) -> None:
         naming=Naming.GLOBAL if node.text("UID") else Naming.DERIVED,
     )
     if "TAGS" in node.values:
-        typed, at = node.values["TAGS"]
-        artifact.tags = fields.tags(typed, at.line, at.start)
-        artifact.tag_field = Field(at.line, len("TAGS:"), at.line, ListStyle.COMMAS)
+        _add_tags(reading.lines, artifact, *node.values["TAGS"])
     owner = reading.add(artifact)
     for relation in node.relations:
         _add_relation(reading, owner, relation)
+
+
+def _add_tags(lines: list[str], artifact: Artifact, typed: str, at: Span) -> None:
+    if lines[at.line][at.start : at.end] != ">>>":
+        artifact.tags = fields.tags(typed, at.line, at.start)
+        artifact.tag_field = Field(at.line, len("TAGS:"), at.line, ListStyle.COMMAS)
+        return
+    below = range(at.line + 1, artifact.last_line + 1)
+    block = takewhile(lambda number: lines[number].rstrip() != "<<<", below)
+    artifact.tags = tuple(tag for n in block for tag in fields.tags(lines[n], n, 0))
 
 
 def _add_relation(reading: Reading, owner: int, relation: dict[str, Value]) -> None:

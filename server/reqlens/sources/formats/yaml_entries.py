@@ -13,7 +13,7 @@ from itertools import pairwise
 import yaml
 
 from reqlens import limits
-from reqlens.model import Field, ListStyle, Span, Tag
+from reqlens.model import Field, ListStyle, Span, Tag, line_span
 from reqlens.sources.formats import fields
 from reqlens.sources.reading import Reading, Unreadable
 
@@ -31,6 +31,7 @@ _TOO_DEEP = f"its YAML is nested more than {limits.NESTING} deep"
 class Scalar:
     value: str
     span: Span
+    """Has no columns if the value is wrapped over several lines."""
     key: str = ""
     """Its key, if it stands in a nested mapping."""
 
@@ -54,7 +55,8 @@ class Entry:
     def as_tags(self) -> tuple[Tag, ...]:
         if self.style is ListStyle.YAML_STRING and self.scalars:
             only = self.scalars[0]
-            return fields.tags(only.value, only.span.line, only.span.start)
+            tags = fields.tags(only.value, only.span.line, only.span.start)
+            return tags if only.span.end else tuple(Tag(tag.name, only.span) for tag in tags)
         named = (s for s in self.scalars if s.key in ("", "name") and s.value.strip())
         return tuple(Tag(scalar.value.strip(), scalar.span) for scalar in named)
 
@@ -88,16 +90,17 @@ def _entries(lines: list[str], offset: int) -> Iterator[tuple[str, Entry]]:
                 raise yaml.YAMLError("expected 'key: value'")
             break
     values = _Values(events, offset)
-    for event in events:
-        if isinstance(event, yaml.MappingEndEvent):
-            return
+    event = next(events, yaml.MappingEndEvent())
+    while not isinstance(event, yaml.MappingEndEvent):
         if not isinstance(event, yaml.ScalarEvent) or not event.end_mark:
             raise yaml.YAMLError("expected a plain key")
         line, after_key = event.end_mark.line, event.end_mark.column
         entry = Entry(offset + line, lines[line].find(":", after_key) + 1, offset + line)
         entry.scalars = values.take(next(events), depth=0)
-        _measure(entry, lines[line:])
-        yield fields.plain_key(event.value), entry
+        key, event = event.value, next(events)
+        following = event.start_mark if isinstance(event, yaml.ScalarEvent) else None
+        _measure(entry, lines[line : max(line + 1, following.line) if following else None])
+        yield fields.plain_key(key), entry
 
 
 class _Values:
@@ -122,8 +125,8 @@ class _Values:
             is_null = not event.style and event.value in ("", "~", "null")
             end = event.end_mark
             is_one_line = end is not None and end.line == event.start_mark.line
-            length = end.column + column - 2 * start if end and is_one_line else len(event.value)
-            span = Span(line, start, start + length)
+            stop = end.column + column - start if end else 0
+            span = Span(line, start, stop) if is_one_line else line_span(line)
             scalars = [] if is_null else [Scalar(event.value, span)]
         else:
             scalars = self._take_collection(isinstance(event, yaml.MappingStartEvent), depth + 1)
