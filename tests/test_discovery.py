@@ -141,7 +141,7 @@ BULLETS = "# Kettle\n- FR-1: It shall boil.\n- `FR-2` It shall stop.\n* [FR-3] I
     [
         ("docs/SRS.md", ["FR-1", "FR-2", "FR-3"]),
         ("requirements/SRS-4.md", ["SRS-4"]),
-        ("use-cases/boil.md", ["boil"]),
+        ("use-cases/boil-spec.md", ["boil-spec"]),
         ("docs/design.md", []),
         ("docs/requirements-coverage.md", []),
         ("requirements/Traceability_Matrix.md", []),

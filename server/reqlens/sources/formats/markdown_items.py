@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from reqlens.model import SPECIFYING, Span
+from reqlens.model import SPECIFYING, Kind, Span
 from reqlens.sources import ids, places
 from reqlens.sources.formats import markdown_tables, sections
 from reqlens.sources.formats.sections import Document, Section
@@ -20,7 +20,7 @@ _BOLD_ID = re.compile(
 )
 _PLAIN_ID = re.compile(
     rf"\s*(?:[-*+]|\d+\.) +(?:\[.\] )?[`\[]?(?P<id>{ids.NUMBERED})"
-    r"(?:[`\]]:? |: | [–—-] )[\s–—-]*+(?P<title>)(?P<text>\S+ .*|.{8,})"
+    r"(?:[`\]]:? |: | [–—-] )[\s–—-]*+(?P<text>.+)"
 )
 _LEAST_PLAIN_BULLETS = 3
 _ABOUT_CHANGES = re.compile(r"change-?log|release.?notes", re.IGNORECASE)
@@ -74,11 +74,13 @@ def _under_headings(document: Document) -> Iterator[Section]:
 
 def _in_plain_bullets(document: Document) -> list[Section]:
     """Most such lists cite. They define only in a file whose name says that it specifies."""
-    name = places.stem(document.reading.path)
+    path = document.reading.path
+    name = places.stem(path)
     if not places.sounds_like_specification(name) or places.sounds_like_matrix(name):
         return []
-    if re.search(r"\d", name) and ids.kind_of(name):  # `SRS-4.md` is one item
-        return []
+    is_numbered = re.search(r"\d", name) and ids.kind_of(name)
+    if is_numbered or places.kind_of_folder(path) in (Kind.USE_CASE, Kind.WORK_ITEM):
+        return []  # the file is one item
     found = [s for s in _in_bullets(document, _PLAIN_ID) if ids.kind_of(s.name) in SPECIFYING]
     return found if len(found) >= _LEAST_PLAIN_BULLETS else []
 
@@ -88,7 +90,7 @@ def _in_bullets(document: Document, form: re.Pattern[str]) -> Iterator[Section]:
         if (found := form.match(line)) and ids.is_numbered(found["id"]):
             yield Section(
                 name=found["id"],
-                title=found["title"] or "",
+                title=found.groupdict().get("title") or "",
                 lead=document.reading.lines[number][found.start("text") :],
                 span=Span(number, *found.span("id")),
                 first_line=number,

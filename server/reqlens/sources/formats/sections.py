@@ -112,10 +112,9 @@ def _values(lines: list[str], number: int, column: int, end: int) -> list[tuple[
         return parts
     below = number + 1 + (number + 1 < end and not lines[number + 1].strip())
     while below < end and (bullet := BULLET.match(lines[below])):
-        if (label := _LABELLED.match(lines[below])) and fields.link_role(
-            fields.plain_key(label[1])
-        ):
-            break
+        label = _LABELLED.match(lines[below])
+        if label and fields.link_role(fields.plain_key(label[1])):
+            break  # the next field
         parts.append((lines[below][bullet.end() :], Span(below, bullet.end(), bullet.end())))
         below += 1
     return parts
