@@ -55,6 +55,10 @@ class Workspace:
             self._index.set_unsaved(path, text)
         self._publish(self._contents(self.snapshot.contents), decided=False)
 
+    def load_readers(self) -> None:
+        """After a start from the cache, the first keystroke would otherwise wait for imports."""
+        self._index.load_readers()
+
     def save_cache(self, at_least: int = 1) -> None:
         self._index.save_cache(at_least)
 

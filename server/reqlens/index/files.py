@@ -11,7 +11,7 @@ from reqlens.index.cache import Cache, Entry, Stamp
 from reqlens.model import Kind, SourceFile
 from reqlens.sources import places, recent
 from reqlens.sources.discovery import Discovery
-from reqlens.sources.readers import Assignment
+from reqlens.sources.readers import FORMATS, Assignment
 from reqlens.text import languages
 
 Progress = Callable[[int, int], None]
@@ -85,6 +85,10 @@ class FileIndex:
             saved = self._entries.get(path)
             if not _holds_work(file) and not (saved and saved.file.digest == file.digest):
                 self._unsaved[path] = file
+
+    def load_readers(self) -> None:
+        for name in {entry.assignment.format for entry in self._entries.values()}:
+            FORMATS[name].load()
 
     def save_cache(self, at_least: int = 1) -> None:
         if len(self._uncached) >= at_least:

@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, Protocol, TypeVar
 from reqlens.errors import ReqlensError
 from reqlens.features.view import View
 from reqlens.index.files import Progress
+from reqlens.lsp import runtime
 from reqlens.trace.snapshot import Snapshot
 from reqlens.workspace import Workspace
 
@@ -108,6 +109,7 @@ class Session:
         with self._listener.working("Indexing") as progress:
             if self._workspace is None:
                 self._workspace = Workspace(self.root, progress)
+                self._workspace.load_readers()
                 gc.freeze()  # or full collections would walk the index while the user types
             elif changed:
                 self._workspace.notice(changed, progress)
@@ -139,6 +141,7 @@ class Session:
             with self._lock:
                 self.view = replace(learned, snapshot=self.view.snapshot)
             self._learned_from = snapshot
+            runtime.collect_garbage_early()
             self._listener.updated(self)
             if advisors.links.texts_to_embed and not self._is_embedding:
                 self._is_embedding = True

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property, lru_cache
+from operator import itemgetter
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -43,7 +44,10 @@ def order_of(item: Artifact) -> tuple[float, str, int]:
 class History:
     def __init__(self, items: Sequence[Artifact], language: str) -> None:
         self.analyzer = analyzer(language)
-        self.items = sorted((item for item in items if item.tags), key=order_of)
+        dated = sorted(((order_of(item), item) for item in items if item.tags), key=itemgetter(0))
+        self.items = [item for _, item in dated]
+        self.days: Floats = np.array([order[0] for order, _ in dated])
+        self._rows = {item.id: row for row, item in enumerate(self.items)}
         self.spellings = spelling.Spellings(self.items)
         self.names = [names[0] for names in self.spellings.by_key.values()]
         """Each tag in its commonest spelling, the most used first."""
@@ -77,14 +81,6 @@ class History:
     def row_of(self, item: Artifact) -> int:
         """Where the saved version of an item is, or -1 if that has no tags."""
         return self._rows.get(item.id, -1)
-
-    @cached_property
-    def _rows(self) -> dict[str, int]:
-        return {item.id: row for row, item in enumerate(self.items)}
-
-    @cached_property
-    def days(self) -> Floats:
-        return np.array([order_of(item)[0] for item in self.items])
 
     @cached_property
     def uses(self) -> Integers:
