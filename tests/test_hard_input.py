@@ -28,6 +28,7 @@ AWKWARD = {
     "kiro.c": "/*\n" + "Feature: a. Requirements 1.1\n" * 40_000 + "*/",
     "reqs/field.csv": f"ID,Description,Parent\nREQ-9,A,{'9' * 200_000} {'](' * 200_000}\n",
     "reqs/labels.md": "## REQ-9: A\n" + f"- Parent: {'* ' * 9}\n" * 5_000,
+    "reqs/cell.md": f"| ID | Text |\n|---|---|\n| {'](<a ' * 300_000} | A |\n",
     "reqs/wide.csv": "ID,Title," * 20_000,
     "reqs/tildes.csv": f"ID,Description,Parent\nREQ-9,A,{'a~' * 100_000}a\n",
     "reqs/run-on.md": "".join(f"**FR-{n}** Text\n" for n in range(30_000)),

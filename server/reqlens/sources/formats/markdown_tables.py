@@ -12,7 +12,7 @@ from reqlens.sources.formats.sections import Document
 
 _RULE = re.compile(r"[ |:]*-[ |:-]*$")
 _BAR = re.compile(r"(?<!\\)\|")
-_DECORATION = re.compile(r"\]\([^)]*\)|<a [^>]*>|</a>|[*`\[\]]")
+_DECORATION = re.compile(r"\]\([^()]*+\)|<a [^<>]*+>|</a>|[*`\[\]]")
 
 
 def read(document: Document, taken: set[str], scope: str) -> None:
