@@ -16,6 +16,7 @@ Sparse = Any
 """A `csr_array`, for which scipy ships no types."""
 
 _PAGE_BITS = 5
+_PAGE = 1 << _PAGE_BITS
 
 
 def counts(bags: Sequence[bytes]) -> Sparse:
@@ -38,8 +39,8 @@ class Vocabulary:
         # A column for every possible term would take 16 MB. Only pages that are in use get room.
         pages = np.unique(self.terms[1:] >> _PAGE_BITS)
         self._page_starts = np.zeros(TERM_SPACE >> _PAGE_BITS, np.int32)
-        self._page_starts[pages] = np.arange(1, len(pages) + 1) << _PAGE_BITS
-        self._columns = np.zeros(len(pages) + 1 << _PAGE_BITS, np.int32)
+        self._page_starts[pages] = np.arange(1, len(pages) + 1) * _PAGE
+        self._columns = np.zeros((len(pages) + 1) * _PAGE, np.int32)
         self._columns[self._slots(self.terms[1:])] = np.arange(1, len(self.terms))
 
     def __len__(self) -> int:
@@ -49,7 +50,7 @@ class Vocabulary:
         return self._columns.take(self._slots(terms))
 
     def _slots(self, terms: Integers) -> Integers:
-        return self._page_starts.take(terms >> _PAGE_BITS) | terms & (1 << _PAGE_BITS) - 1
+        return self._page_starts.take(terms >> _PAGE_BITS) + (terms & (_PAGE - 1))
 
     def narrow(self, matrix: Sparse) -> Sparse:
         parts = _shared(matrix.data), self.columns(matrix.indices), _shared(matrix.indptr)

@@ -87,8 +87,10 @@ class FileIndex:
                 self._unsaved[path] = file
 
     def load_readers(self) -> None:
+        """Of the formats that are read while they are being edited."""
         for name in {entry.assignment.format for entry in self._entries.values()}:
-            FORMATS[name].load()
+            if not FORMATS[name].is_export:
+                FORMATS[name].load()
 
     def save_cache(self, at_least: int = 1) -> None:
         if len(self._uncached) >= at_least:

@@ -71,14 +71,7 @@ def _load_in_workers(root: Path, jobs: Sequence[Job]) -> Iterator[Entry]:
             if is_hunting and workers[0].submit(os.getpid).exception():  # no file is to blame
                 yield from _load_batch(root, [job for batch in batches for job in batch])
                 return
-            if is_hunting:
-                results = (workers[0].submit(_pack_batch, root, batch).result() for batch in turn)
-            else:
-                shares = [
-                    worker.map(_pack_batch, repeat(root), turn[number::count])
-                    for number, worker in enumerate(workers)
-                ]
-                results = (next(shares[number % count]) for number in range(len(turn)))
+            results = (_one_by_one if is_hunting else _shared_out)(workers, root, turn)
             for batch, packed in zip(turn, results, strict=True):
                 batches.remove(batch)
                 yield from decoder.decode(packed)
@@ -92,6 +85,20 @@ def _load_in_workers(root: Path, jobs: Sequence[Job]) -> Iterator[Entry]:
         finally:
             for worker in workers:
                 worker.shutdown(cancel_futures=True)
+
+
+def _shared_out(workers: list[Executor], root: Path, turn: list[Sequence[Job]]) -> Iterator[bytes]:
+    count = len(workers)
+    shares = [
+        worker.map(_pack_batch, repeat(root), turn[number::count])
+        for number, worker in enumerate(workers)
+    ]
+    return (next(shares[number % count]) for number in range(len(turn)))
+
+
+def _one_by_one(workers: list[Executor], root: Path, turn: list[Sequence[Job]]) -> Iterator[bytes]:
+    """Hands out a batch only once the last is back, so a crash is put down to the right one."""
+    return (workers[0].submit(_pack_batch, root, batch).result() for batch in turn)
 
 
 def _pack_batch(root: Path, jobs: Sequence[Job]) -> bytes:

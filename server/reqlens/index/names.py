@@ -70,7 +70,7 @@ class Names:
         folders = {places.folder_of(item.path) for item in namesakes}
         if "" in folders or any(item.naming is Naming.GLOBAL for item in namesakes):
             return False
-        if len({places.folder_of(folder) for folder in folders}) > 1 or len(folders) == 1:
+        if not _are_siblings(folders):
             return len(folders) > 1 and _share_a_file_name(namesakes)
         family = ids.family(namesakes[0].name)
         firsts = {self._first_ids[folder, family] for folder in folders}
@@ -86,9 +86,13 @@ class Names:
         return first
 
     @cached_property
+    def _defining(self) -> list[Artifact]:
+        return [item for item in self.items if item.id not in self._restating]
+
+    @cached_property
     def _by_name(self) -> dict[str, list[Artifact]]:
         found: dict[str, list[Artifact]] = {}
-        for item in (item for item in self.items if item.id not in self._restating):
+        for item in self._defining:
             found.setdefault(item.name.casefold(), []).append(item)
             if item.alias and item.alias != item.name:
                 found.setdefault(item.alias.casefold(), []).append(item)
@@ -96,11 +100,7 @@ class Names:
 
     @cached_property
     def specification(self) -> list[Artifact]:
-        return [
-            item
-            for item in self.items
-            if item.kind in SPECIFYING and item.id not in self._restating
-        ]
+        return [item for item in self._defining if item.kind in SPECIFYING]
 
     @cached_property
     def patterns(self) -> frozenset[str]:
@@ -157,8 +157,11 @@ def _restatements(namesakes: list[Artifact]) -> set[int]:
     if len(unsure) in (0, len(namesakes)):
         return set()
     folders = {places.folder_of(item.path) for item in namesakes}
-    are_siblings = len(folders) > 1 and len(set(map(places.folder_of, folders))) == 1
-    return set() if are_siblings and _share_a_file_name(namesakes) else unsure
+    return set() if _are_siblings(folders) and _share_a_file_name(namesakes) else unsure
+
+
+def _are_siblings(folders: set[str]) -> bool:
+    return len(folders) > 1 and len(set(map(places.folder_of, folders))) == 1
 
 
 def _share_a_file_name(items: list[Artifact]) -> bool:

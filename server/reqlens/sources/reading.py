@@ -73,8 +73,8 @@ class Reading:
     @cached_property
     def typed_lines(self) -> list[str]:
         """The lines to look for syntax in. Cutting huge ones short bounds every pattern's time."""
-        lines = self.text.replace("\N{NO-BREAK SPACE}", " ").split("\n")
-        return [line[: limits.LINE_CHARACTERS] for line in lines]
+        limit = limits.LINE_CHARACTERS
+        return [line[:limit].replace("\N{NO-BREAK SPACE}", " ") for line in self.lines]
 
     @property
     def whole_file(self) -> bool:

@@ -29,7 +29,7 @@ def read(document: Document) -> None:
         section = Section(
             name=id_[2],
             revision=id_[3],
-            title=heading.text.strip() if heading else "",
+            title=heading.text if heading else "",
             span=Span(number, *id_.span(1)),
             first_line=heading.line if heading else number,
             body=number + 1,

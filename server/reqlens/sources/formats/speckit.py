@@ -42,7 +42,7 @@ def _read_stories(document: Document, feature: str) -> None:
         if story := _STORY.match(heading.text):
             section = Section(
                 name=f"US{story[2]}",
-                title=story[3].strip(),
+                title=story[3],
                 span=Span(heading.line, heading.column, heading.column + story.end(1)),
                 first_line=heading.line,
                 body=heading.line + 1,
