@@ -9,12 +9,23 @@ import io
 import os
 import subprocess
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
+
+
+@cache
+def _executable() -> str | None:
+    """Given a bare name, Windows and `shutil.which` would look in the current folder first."""
+    name = "git.exe" if os.name == "nt" else "git"
+    found = (os.path.join(folder, name) for folder in os.get_exec_path() if os.path.isabs(folder))
+    return next((path for path in found if os.path.isfile(path) and os.access(path, os.X_OK)), None)
 
 
 def ask(root: Path, *arguments: str, given: bytes = b"") -> bytes | None:
     """The command's output, or None where it fails or git is not installed."""
-    command = ["git", "-c", "core.fsmonitor=false", "-C", str(root), *arguments]
+    if not (git := _executable()):
+        return None
+    command = [git, "-c", "core.fsmonitor=false", "-C", str(root), *arguments]
     # A partial clone would otherwise fetch missing objects over the network.
     environment = {**os.environ, "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
     try:

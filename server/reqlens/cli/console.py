@@ -2,6 +2,7 @@
 
 import gc
 import os
+import re
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
+_PLACE_IN_A_FILE = re.compile(r"::.*|:\d+$")
 _STEPS_WORTH_A_BAR = 200
 _NARROWEST_COLUMN = 12
 _WIDEST_PADDING = 120
@@ -68,17 +70,20 @@ def with_suggestions(workspace: "Workspace") -> "View":
 
 def relative_path(workspace: "Workspace", typed: str) -> str:
     """A path typed from the current folder, as the workspace names it."""
-    found = Path(os.path.relpath(typed, workspace.root)).as_posix()
+    try:
+        found = Path(os.path.relpath(typed, workspace.root)).as_posix()
+    except ValueError:  # it is on another drive
+        return Path(typed).absolute().as_posix()
     return "" if found == "." else found
 
 
 def artifact_named(workspace: "Workspace", typed: str) -> "Artifact":
     from reqlens.index import lookup
 
-    path, colon, rest = typed.partition(":")
+    path = _PLACE_IN_A_FILE.sub("", typed)
     catalog = workspace.snapshot.catalog
     if os.path.isfile(path) and not catalog.names.called(typed):
-        typed = relative_path(workspace, path) + colon + rest
+        typed = relative_path(workspace, path) + typed[len(path) :]
     return lookup.find(catalog, typed)
 
 

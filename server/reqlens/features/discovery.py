@@ -33,7 +33,7 @@ _FOOTER = """
 
 def explain(snapshot: Snapshot, path: str) -> str:
     full_path = snapshot.contents.root / path
-    if path.split("/")[0] == "..":
+    if path.split("/")[0] == ".." or os.path.isabs(path):
         return f"not read: it lies outside the workspace, {snapshot.contents.root}"
     if file := snapshot.catalog.files.get(path):
         kinds = Counter(artifact.kind.value for artifact in file.artifacts)

@@ -1,5 +1,6 @@
 """Read files, kept between runs outside the workspace. Any fault here is only a miss."""
 
+import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache
@@ -43,7 +44,7 @@ def make_cache_folder() -> None:
 
 class Cache:
     def __init__(self, root: Path) -> None:
-        self._folder = cache_folder() / text_digest(str(root))
+        self._folder = cache_folder() / text_digest(os.path.normcase(root))
 
     def load(self) -> dict[str, Entry]:
         decoder = msgspec.msgpack.Decoder(list[Entry])

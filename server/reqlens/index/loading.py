@@ -43,9 +43,10 @@ def load(root: Path, jobs: Sequence[Job]) -> Iterator[Entry]:
 
 def _load_batch(root: Path, jobs: Sequence[Job], read: Read = readers.read) -> Iterator[Entry]:
     for assignment, language in jobs:
+        path = os.path.join(root, assignment.path)
         try:
-            with open(os.path.join(root, assignment.path), "rb") as stream:
-                status = os.fstat(stream.fileno())
+            status = os.lstat(path)  # as the index will ask: on Windows, `fstat` gives other times
+            with open(path, "rb") as stream:
                 data = stream.read(min(status.st_size, FORMATS[assignment.format].size_limit) + 1)
         except (FileNotFoundError, NotADirectoryError):
             continue

@@ -20,7 +20,7 @@ _SECONDS_TO_FINISH_WRITING = 3
 
 
 def serve() -> NoReturn:
-    replies = _claim_standard_output()
+    requests_in, replies = _claim_standard_input(), _claim_standard_output()
     logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s")
     logging.getLogger("pygls").setLevel(logging.ERROR)
     runtime.tune()
@@ -32,8 +32,16 @@ def serve() -> NoReturn:
     requests.register(server, announcer)
     Commands(server)
     server.feature(types.EXIT)(lambda *_: os._exit(0 if server.protocol._shutdown else 1))
-    server.start_io(sys.stdin.buffer, replies)
+    server.start_io(requests_in, replies)
     os._exit(0)  # the editor has gone; background work must not keep the process alive
+
+
+def _claim_standard_input() -> BinaryIO:
+    """On Windows, a library that is being loaded waits for any pending read of descriptor 0."""
+    stream = os.fdopen(os.dup(0), "rb")
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    return stream
 
 
 def _claim_standard_output() -> BinaryIO:

@@ -60,6 +60,7 @@ class Server(LanguageServer):
         self.has_news = asyncio.Event()
         """Set when the editor's diagnostics and lenses for the `outdated` folders need redoing."""
         self._watchers: dict[Path, threading.Event] = {}
+        self._said_once = threading.Lock()
 
     def begin(self) -> None:
         self._loop = asyncio.get_running_loop()
@@ -93,7 +94,11 @@ class Server(LanguageServer):
             self.sessions[root] = Session(root, self)
             # An editor reports nothing above the folder that it has open.
             if not self.client_watches_files or root != roots[root]:
-                self._watchers[root] = watching.watch(root, self.notice, self.failed)
+                self._watchers[root] = watching.watch(root, self.notice, self._cannot_watch)
+
+    def _cannot_watch(self, message: str) -> None:
+        if self._said_once.acquire(blocking=False):  # each folder's watcher would fail alike
+            self.failed(message)
 
     def locate(self, file: Path | None) -> tuple[Session, str] | None:
         """The innermost folder that holds a file, and the file's path in it."""

@@ -1,11 +1,8 @@
 """Watches the files itself, for editors that cannot be asked to."""
 
-import logging
 import threading
 from collections.abc import Callable, Iterable
 from pathlib import Path
-
-log = logging.getLogger(__name__)
 
 _UNWATCHED = frozenset({".git", "node_modules", "__pycache__"})
 
@@ -17,9 +14,9 @@ def watch(
     stop = threading.Event()
 
     def run() -> None:
-        import watchfiles
-
         try:
+            import watchfiles
+
             for changes in watchfiles.watch(
                 root,
                 watch_filter=lambda _, path: _UNWATCHED.isdisjoint(
@@ -32,8 +29,7 @@ def watch(
                 ignore_permission_denied=True,
             ):
                 changed(Path(path) for _, path in changes)
-        except (OSError, RuntimeError, ValueError) as error:
-            log.exception("Watching %s failed", root)
+        except (ImportError, OSError, RuntimeError, ValueError) as error:
             failed(f"Changes made outside the editor will not be noticed: {error}")
 
     threading.Thread(target=run, daemon=True, name="watching").start()
