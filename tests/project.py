@@ -4,7 +4,7 @@ import json
 import subprocess
 from pathlib import Path
 
-from reqlens.workspace import Workspace
+from reqlens.service.workspace import Workspace
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 

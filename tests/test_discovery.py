@@ -94,7 +94,7 @@ def test_text_is_stemmed_in_its_own_language(project):
         "uc/UC1.txt": "Nome: Iscrizione\nAttori: Segreteria\nIl sistema mostra gli studenti che sono nella classe.",
         "A.java": "class A { void mostraStudente() {} void chiudiFinestra() {} }",
     })  # fmt: skip
-    assert project.snapshot().contents.languages[False] == "italian"
+    assert project.snapshot().contents.languages.others == "italian"
     assert project.json("links", "--top", "1")[0]["target"]["title"] == "A.mostraStudente"
 
 

@@ -7,16 +7,17 @@ import pytest
 from scipy.sparse import csr_array
 
 from project import FIXTURES, Project
-from reqlens.features.advisors import Advisors
-from reqlens.links import query_quality
-from reqlens.workspace import Workspace
+from reqlens.links.learners import query_quality
+from reqlens.service import deciding
+from reqlens.service.learning import Learners
+from reqlens.service.workspace import Workspace
 
 ANSWERS = FIXTURES / "demo-links.csv"
 TRUTH = [tuple(row) for row in csv.reader(ANSWERS.read_text().splitlines())][1:]
 
 
-def guesses(workspace, advisors=None, top=3):
-    found = (advisors or Advisors()).with_links(workspace.snapshot).suggestions
+def guesses(workspace, learners=None, top=3):
+    found = (learners or Learners()).view(workspace.snapshot).suggestions
     return {link.pair: (link.state, link.probability) for link in found.likeliest(top)}
 
 
@@ -26,11 +27,13 @@ def assert_same(first, second):
         assert second[pair] == (state, pytest.approx(probability, abs=1e-4))
 
 
-def answer(workspace, advisors, count):
+def answer(workspace, learners, count):
     for _ in range(count):
-        (link,) = advisors.with_links(workspace.snapshot).suggestions.questions(1)
+        (link,) = learners.view(workspace.snapshot).suggestions.questions(1)
         assert link.pair not in workspace.snapshot.matrix.links
-        workspace.decide([(link.source, link.target, (link.source.id, link.target.id) in TRUTH)])
+        deciding.decide(
+            workspace, [(link.source, link.target, (link.source.id, link.target.id) in TRUTH)]
+        )
 
 
 def evaluate(demo, *options):
@@ -61,13 +64,13 @@ def test_eval_hides_the_workspaces_own_links(demo, project):
 
 
 def test_teammates_restarts_and_undo_all_give_the_same_suggestions(demo, tmp_path):
-    workspace, advisors = Workspace(demo.root), Advisors()
-    answer(workspace, advisors, 8)
-    before = guesses(workspace, advisors)
-    answer(workspace, advisors, 1)
-    assert guesses(workspace, advisors) != before
-    workspace.undo()
-    assert_same(guesses(workspace, advisors), before)
+    workspace, learners = Workspace(demo.root), Learners()
+    answer(workspace, learners, 8)
+    before = guesses(workspace, learners)
+    answer(workspace, learners, 1)
+    assert guesses(workspace, learners) != before
+    deciding.undo(workspace)
+    assert_same(guesses(workspace, learners), before)
     demo.commit().git("clone", "-q", ".", tmp_path / "clone")
     assert_same(guesses(Workspace(tmp_path / "clone")), before)
 
@@ -77,7 +80,7 @@ def test_an_answer_moves_similar_pairs_its_own_way(demo):
     find, similar = workspace.snapshot.catalog.get, ("UC2", "pump/bolus.py::is_locked_out")
 
     def after(is_link):
-        workspace.decide([(find("UC2"), find("pump/bolus.py::request_bolus"), is_link)])
+        deciding.decide(workspace, [(find("UC2"), find("pump/bolus.py::request_bolus"), is_link)])
         return guesses(workspace, top=40)[similar][1]
 
     before = guesses(workspace, top=40)[similar][1]
@@ -104,10 +107,10 @@ def test_the_papers_learner_can_be_chosen(demo, classifier, rebalancing):
     settings = (
         f'[links]\nlearner = "paper"\nclassifier = "{classifier}"\nrebalancing = "{rebalancing}"'
     )
-    workspace, advisors = Workspace(demo.write({"reqlens.toml": settings}).root), Advisors()
-    before = guesses(workspace, advisors)
-    answer(workspace, advisors, 14)
-    after = guesses(workspace, advisors)
+    workspace, learners = Workspace(demo.write({"reqlens.toml": settings}).root), Learners()
+    before = guesses(workspace, learners)
+    answer(workspace, learners, 14)
+    after = guesses(workspace, learners)
     assert any(after[pair] != before[pair] for pair in after.keys() & before.keys())
     assert_same(guesses(Workspace(demo.root)), after)
 
@@ -141,8 +144,10 @@ def test_a_project_too_large_for_all_pairs_with_many_answers(project):
     workspace = Workspace(project.root)
     items = workspace.snapshot.catalog.names.items
     units = [a for n in range(150) for a in workspace.snapshot.catalog.in_file(f"m{n}.py")[1:]]
-    workspace.decide((items[n], units[n - k], not k) for n in range(0, 300, 2) for k in range(6))
-    suggested = Advisors().with_links(workspace.snapshot).suggestions.suggested()
+    deciding.decide(
+        workspace, ((items[n], units[n - k], not k) for n in range(0, 300, 2) for k in range(6))
+    )
+    suggested = Learners().view(workspace.snapshot).suggestions.suggested()
     assert {(x.source.id, x.target.id) for x in suggested} == {
         (items[n].id, units[n].id) for n in range(1, 300, 2)
     }

@@ -8,15 +8,16 @@ from hypothesis import strategies as st
 
 import fuzzing
 from project import CODE, FIXTURES, KETTLE, SPEC, Project
+from reqlens import schema
 from reqlens.config import TagSettings
-from reqlens.features import listing
-from reqlens.features.advisors import Advisors
+from reqlens.service import deciding, queries
+from reqlens.service.learning import Learners
+from reqlens.service.workspace import Workspace
 from reqlens.sources import readers
 from reqlens.tags.tagger import Tagger
 from reqlens.text.decoding import decode, unify_line_ends
 from reqlens.text.fingerprints import prose_fingerprint
 from reqlens.trace.faults import faults
-from reqlens.workspace import Workspace
 
 VERSIONS = {
     SPEC: [
@@ -46,9 +47,9 @@ EDITS = [(path, text) for path, texts in VERSIONS.items() for text in (*texts, N
 STEPS = st.one_of(st.sampled_from(EDITS), st.tuples(st.integers(0, 9), st.booleans()))
 
 
-def results(workspace, advisors):
+def results(workspace, learners):
     snapshot = workspace.snapshot
-    links = [listing.link_json(x) for x in listing.links(advisors.with_links(snapshot), top=2)]
+    links = [schema.link_json(x) for x in queries.links(learners.view(snapshot), top=2)]
     return (
         snapshot.catalog.artifacts,
         [(f.rule, f.path, f.message) for f in faults(snapshot)],
@@ -61,18 +62,18 @@ def results(workspace, advisors):
 def test_after_any_edits_the_results_equal_those_of_a_fresh_start(steps):
     with tempfile.TemporaryDirectory() as folder:
         project = Project(Path(folder)).write(KETTLE)
-        workspace, advisors = Workspace(project.root), Advisors()
+        workspace, learners = Workspace(project.root), Learners()
         for what, how in steps:
             if isinstance(what, int):
-                asked = advisors.with_links(workspace.snapshot).suggestions.questions(what + 1)
-                workspace.decide((link.source, link.target, how) for link in asked[-1:])
+                asked = learners.view(workspace.snapshot).suggestions.questions(what + 1)
+                deciding.decide(workspace, ((link.source, link.target, how) for link in asked[-1:]))
                 continue
             (project.root / what).unlink(missing_ok=True) if how is None else project.write(
                 {what: how}
             )
             workspace.notice([what])
-            advisors.with_links(workspace.snapshot)
-        assert results(workspace, advisors) == results(Workspace(project.root), Advisors())
+            learners.view(workspace.snapshot)
+        assert results(workspace, learners) == results(Workspace(project.root), Learners())
 
 
 def test_in_a_workspace_too_large_to_list_all_pairs_answers_equal_a_fresh_start(project):
@@ -84,11 +85,11 @@ def test_in_a_workspace_too_large_to_list_all_pairs_answers_equal_a_fresh_start(
 
     project.write({SPEC: "".join(f"## REQ-{n}\n{some(8)}\n" for n in range(120))})
     project.write({f"src/{n}.py": f"def a(): {some(9)}\ndef b(): {some(9)}" for n in range(300)})
-    workspace, advisors = Workspace(project.root), Advisors()
+    workspace, learners = Workspace(project.root), Learners()
     for turn in range(8):
-        (asked,) = advisors.with_links(workspace.snapshot).suggestions.questions(1)
-        workspace.decide([(asked.source, asked.target, turn % 3 > 0)])
-    assert results(workspace, advisors) == results(Workspace(project.root), Advisors())
+        (asked,) = learners.view(workspace.snapshot).suggestions.questions(1)
+        deciding.decide(workspace, [(asked.source, asked.target, turn % 3 > 0)])
+    assert results(workspace, learners) == results(Workspace(project.root), Learners())
 
 
 WORDS = st.lists(st.sampled_from(["lid", "lamp", "boil", "water", "scale", "cord"]), max_size=3)

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from reqlens import tables, vectors
+from reqlens.numeric import tables, vectors
 from reqlens.text.words import TERM_SPACE
 
 

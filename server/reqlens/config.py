@@ -3,6 +3,7 @@
 import os
 import re
 import tomllib
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -21,8 +22,8 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 Percent = Annotated[float, Meta(ge=0, le=100)]
 Classifier = Literal["forest", "bayes", "logistic", "svm"]
 Rebalancing = Literal["smote", "undersample", "none"]
-LinkLearnerName = Literal["kernel", "paper"]
-TagLearnerName = Literal["learned", "tagrec"]
+LearnerNames = Mapping[str, Collection[str]]
+"""The learners that each table of the file may name."""
 Rule = Literal[
     "stale", "disputed", "dangling", "duplicate-id", "broken-marker", "incomplete-marker",
     "unreadable",
@@ -58,14 +59,14 @@ class TracePair(Table, frozen=True):
 
 
 class LinkSettings(Table, frozen=True):
-    learner: LinkLearnerName = "kernel"
+    learner: str = "kernel"
     classifier: Classifier = "forest"
     rebalancing: Rebalancing = "smote"
     embeddings: str = ""
 
 
 class TagSettings(Table, frozen=True):
-    learner: TagLearnerName = "learned"
+    learner: str = "learned"
     threshold: Share = 0.5
 
 
@@ -103,16 +104,16 @@ def find_root(folder: Path, *, or_repository: bool = True) -> Path:
     return folder
 
 
-def load(root: Path) -> Config:
+def load(root: Path, learners: LearnerNames) -> Config:
     try:
-        return parse(decode((root / FILE_NAME).read_bytes()))
+        return parse(decode((root / FILE_NAME).read_bytes()), learners)
     except FileNotFoundError:
         return Config()
     except OSError as error:
         raise ConfigError(error.strerror or str(error), 0) from error
 
 
-def parse(text: str) -> Config:
+def parse(text: str, learners: LearnerNames) -> Config:
     try:
         config = msgspec.convert(tomllib.loads(text), Config)
     except tomllib.TOMLDecodeError as error:
@@ -123,11 +124,15 @@ def parse(text: str) -> Config:
     except msgspec.ValidationError as error:
         raise ConfigError(_explain(str(error)), _line_of(str(error), text)) from error
     config = msgspec.structs.replace(config, language=config.language.lower())
-    _check_names(config, text)
+    _check_names(config, text, learners)
     return config
 
 
-def _check_names(config: Config, text: str) -> None:
+def _check_names(config: Config, text: str, learners: LearnerNames) -> None:
+    for table, names in learners.items():
+        if (name := getattr(config, table).learner) not in names:
+            cause = f"unknown learner {name!r}; choose from {', '.join(names)}"
+            raise ConfigError(cause, _line_of(f"`$.{table}.learner`", text))
     if config.language and config.language not in LANGUAGES:
         cause = f"unknown language {config.language!r}; choose from {', '.join(LANGUAGES)}"
         raise ConfigError(cause, _line_of("`$.language`", text))

@@ -13,17 +13,18 @@ from typing import TYPE_CHECKING
 import click
 import msgspec
 
+from reqlens import prose
 from reqlens.config import find_root
-from reqlens.features import prose
+from reqlens.index import lookup
+from reqlens.model import Artifact
+from reqlens.progress import Job, Progress
+from reqlens.service import discovery
+from reqlens.service.view import View
+from reqlens.service.workspace import Workspace
 
 if TYPE_CHECKING:
     from rich.progress import Progress as Bar
     from rich.progress import TaskID
-
-    from reqlens.features.view import View
-    from reqlens.index.files import Progress
-    from reqlens.model import Artifact
-    from reqlens.workspace import Workspace
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -34,9 +35,7 @@ _WIDEST_PADDING = 120
 """One huge cell must not pad every row of a piped table."""
 
 
-def open_workspace() -> "Workspace":
-    from reqlens.workspace import Workspace
-
+def open_workspace() -> Workspace:
     gc.set_threshold(100_000)
     with progress_bar("Reading") as progress:
         workspace = Workspace(find_root(Path.cwd()), progress)
@@ -47,28 +46,23 @@ def open_workspace() -> "Workspace":
     return workspace
 
 
-def warn_of_gaps(workspace: "Workspace") -> None:
-    """Says what is missing from the output, and why."""
-    from reqlens.features.listing import nothing_found
-
-    snapshot = workspace.snapshot
-    for path, cause in snapshot.damaged_decisions.items():
-        note(f"{path}: this decision was left out: {cause}.")
-    for file in snapshot.catalog.annotated:
-        for problem in (p for p in file.problems if p.code == "unreadable"):
-            note(f"{file.path}:{problem.span.line + 1}: {problem.message}")
-    if message := nothing_found(snapshot):
-        note(message)
+def warn_of_gaps(workspace: Workspace) -> None:
+    for gap in discovery.gaps(workspace.snapshot):
+        note(gap)
 
 
-def with_suggestions(workspace: "Workspace") -> "View":
-    from reqlens.features.advisors import Advisors
-
-    with progress_bar("Embedding", steps_worth_a_bar=20) as progress:
-        return Advisors().with_links(workspace.snapshot, progress)
+def run_with_a_bar(job: Job) -> None:
+    with progress_bar(job.title, steps_worth_a_bar=20) as progress:
+        job.run(progress)
 
 
-def relative_path(workspace: "Workspace", typed: str) -> str:
+def with_suggestions(workspace: Workspace) -> View:
+    from reqlens.service.learning import Learners
+
+    return Learners().view(workspace.snapshot, run_with_a_bar)
+
+
+def relative_path(workspace: Workspace, typed: str) -> str:
     """A path typed from the current folder, as the workspace names it."""
     try:
         found = Path(os.path.relpath(typed, workspace.root)).as_posix()
@@ -77,9 +71,7 @@ def relative_path(workspace: "Workspace", typed: str) -> str:
     return "" if found == "." else found
 
 
-def artifact_named(workspace: "Workspace", typed: str) -> "Artifact":
-    from reqlens.index import lookup
-
+def artifact_named(workspace: Workspace, typed: str) -> Artifact:
     path = _PLACE_IN_A_FILE.sub("", typed)
     catalog = workspace.snapshot.catalog
     if os.path.isfile(path) and not catalog.names.called(typed):
@@ -88,7 +80,7 @@ def artifact_named(workspace: "Workspace", typed: str) -> "Artifact":
 
 
 @contextmanager
-def progress_bar(title: str, steps_worth_a_bar: int = _STEPS_WORTH_A_BAR) -> Iterator["Progress"]:
+def progress_bar(title: str, steps_worth_a_bar: int = _STEPS_WORTH_A_BAR) -> Iterator[Progress]:
     """Appears only in a terminal, and only for work that takes a while."""
     with ExitStack() as stack:
         bars: list[tuple[Bar, TaskID]] = []
@@ -117,7 +109,11 @@ def note(text: str) -> None:
 
 def print_json(value: object) -> None:
     """As UTF-8, whatever the terminal's encoding."""
-    click.echo(msgspec.json.format(msgspec.json.encode(value), indent=2))
+    click.echo(encoded(value), nl=False)
+
+
+def encoded(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value), indent=2) + b"\n"
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,25 +1,14 @@
 """`reqlens eval`."""
 
 import re
-from dataclasses import asdict
 from operator import attrgetter
 from pathlib import Path
-from statistics import mean
-from typing import TYPE_CHECKING
 
 import click
 
 from reqlens.cli import console
-from reqlens.evaluation.learners import FOR_LINKS, FOR_TAGS, USING_CHANCE
-from reqlens.model import Kind
+from reqlens.evaluation.learners import TFIDF, for_links, for_tags
 from reqlens.writing import replace_file
-
-if TYPE_CHECKING:
-    from reqlens.evaluation.links import Score
-    from reqlens.features.listing import Json
-
-Runs = dict[str, list[list["Score"]]]
-"""For each learner and each of its runs, a score per budget."""
 
 _MEASURES = {
     "precision": "Precision",
@@ -47,7 +36,7 @@ def evaluate() -> None:
     "--learner",
     "learners",
     multiple=True,
-    type=click.Choice(FOR_LINKS),
+    type=click.Choice([*for_links(), TFIDF]),
     help="Repeat it to compare with the first.  [default: the configured one, and tfidf]",
 )
 @click.option(
@@ -96,6 +85,7 @@ def links(
     is changed.
     """
     from reqlens.evaluation import curves
+    from reqlens.evaluation.comparison import compare
     from reqlens.evaluation.links import Trial
     from reqlens.report.importing import read_matrix
 
@@ -112,19 +102,13 @@ def links(
         trial.pairs * float(x[:-1]) / 100 if x.endswith("%") else int(x) for x in budget.split(",")
     )
     budgets = sorted({min(round(amount), trial.pairs) for amount in amounts})
-    results: Runs = {name: [] for name in learners or (snapshot.config.links.learner, "tfidf")}
-    plan = [(name, seed) for name in results for seed in range(runs if name in USING_CHANCE else 1)]
+    names = learners or (snapshot.config.links.learner, TFIDF)
     with console.progress_bar("Reviewing", steps_worth_a_bar=1) as progress:
-        for number, (name, seed) in enumerate(plan):
-            results[name].append([])
-            for score in trial.run(name, budgets, seed, from_lenses=lenses):
-                results[name][-1].append(score)
-                progress(number * len(budgets) + len(results[name][-1]), len(plan) * len(budgets))
-    rows = _summary(results, runs)
+        rows = compare(trial, names, budgets, runs, progress, from_lenses=lenses)
     if plot:
         points = {
             name: [(row["answers"], row["f1"]) for row in rows if row["learner"] == name]
-            for name in results
+            for name in names
         }
         replace_file(plot, curves.svg(points).encode())
     if as_json:
@@ -140,7 +124,7 @@ def links(
                 "█" * round(_CURVE_WIDTH * row["f1"] / 100),
             )
             for row in rows
-            if row["learner"] != "tfidf" or row["answers"] == budgets[0]
+            if row["learner"] != TFIDF or row["answers"] == budgets[0]
         ),
     )  # fmt: skip
     console.note(
@@ -149,34 +133,12 @@ def links(
     )
 
 
-def _summary(results: Runs, runs: int) -> "list[Json]":
-    """Each learner's means per budget. One that uses no chance would give the same in every run."""
-    from reqlens.evaluation.links import p_value
-
-    rows = []
-    first = next(iter(results.values()))
-    for name, own in results.items():
-        for at, scores in enumerate(zip(*own, strict=True)):
-            numbers = (
-                key for key, value in asdict(scores[0]).items() if not isinstance(value, list)
-            )
-            means = {
-                key: round(mean(getattr(score, key) for score in scores), 2) for key in numbers
-            }
-            samples = ([run[at].f1 for run in some] * (runs // len(some)) for some in (first, own))
-            is_comparable = own is not first and max(len(own), len(first)) > 1
-            rows.append(
-                {"learner": name, **means, "p": p_value(*samples) if is_comparable else None}
-            )
-    return rows
-
-
 @evaluate.command()
 @click.option(
     "--learner",
     "learners",
     multiple=True,
-    type=click.Choice(FOR_TAGS),
+    type=click.Choice(list(for_tags())),
     help="Repeat it for several.  [default: all]",
 )
 @click.option(
@@ -191,18 +153,20 @@ def tags(learners: tuple[str, ...], modes: tuple[str, ...], k: int, as_json: boo
 
     Frozen learns only from the older items. Live also learns each new item after ranking it.
     """
-    from reqlens.evaluation.tags import Score, score
+    from reqlens.evaluation.tags import TagScore, score
 
     contents = console.open_workspace().snapshot.contents
-    items = [item for item in contents.catalog.names.items if item.kind is Kind.WORK_ITEM]
+    items = contents.catalog.names.work_items
     plan = [
-        (learner, mode) for mode in modes or ("frozen", "live") for learner in learners or FOR_TAGS
+        (learner, mode)
+        for mode in modes or ("frozen", "live")
+        for learner in learners or for_tags()
     ]
-    scores: list[Score] = []
+    scores: list[TagScore] = []
     with console.progress_bar("Replaying", steps_worth_a_bar=1) as progress:
         for learner, mode in plan:
             progress(len(scores), len(plan))
-            scores.append(score(items, contents.languages[True], learner, mode, k))
+            scores.append(score(items, contents.languages.work_items, learner, mode, k))
     if as_json:
         console.print_json(scores)
         return

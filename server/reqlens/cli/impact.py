@@ -1,15 +1,12 @@
 """`reqlens impact`."""
 
-from typing import TYPE_CHECKING
-
 import click
 
+from reqlens import prose, schema
 from reqlens.cli import console
-from reqlens.features import prose
 from reqlens.model import Kind
-
-if TYPE_CHECKING:
-    from reqlens.trace.impact import Impact
+from reqlens.trace.impact import Impact
+from reqlens.trace.impact import impact as analyse
 
 Section = tuple[str, tuple[str, ...], list[tuple[str, ...]]]
 
@@ -30,17 +27,10 @@ def impact(rev: str, form: str) -> None:
     The change is all that happened since the current branch left REV, committed or not. With no
     REV, it is the uncommitted work.
     """
-    from reqlens.features.listing import artifact_json
-    from reqlens.trace.impact import impact as analyse
-
     workspace = console.open_workspace()
     found = analyse(workspace.snapshot, rev)
     if form == "json":
-        changed = [artifact_json(c.artifact) | {"change": c.what} for c in found.changes]
-        touched = [
-            artifact_json(t.artifact) | {"via": [a.id for a in t.chain]} for t in found.touched
-        ]
-        console.print_json({"base": found.base, "changed": changed, "touched": touched})
+        console.print_json(schema.impact_json(found))
     elif not found.changes:
         console.say(f"No artifact has changed since {found.base[:12]}.")
     elif form == "markdown":
@@ -64,7 +54,7 @@ def _markdown_cell(text: str) -> str:
     return prose.markdown(" ".join(text.split())).replace("@", "&#64;")
 
 
-def _sections(found: "Impact") -> list[Section]:
+def _sections(found: Impact) -> list[Section]:
     changed: list[tuple[str, ...]] = [
         (c.artifact.caption, c.what, c.artifact.location) for c in found.changes
     ]

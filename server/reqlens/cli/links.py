@@ -1,17 +1,17 @@
 """The commands that list and decide links."""
 
+from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from reqlens import prose, schema
 from reqlens.cli import console
+from reqlens.edits import disk
 from reqlens.errors import ReqlensError
-from reqlens.features import prose
-
-if TYPE_CHECKING:
-    from reqlens.trace.link import Link
-    from reqlens.workspace import Workspace
+from reqlens.service import deciding, queries
+from reqlens.service.workspace import Workspace
+from reqlens.trace.link import Link
 
 _NAMING = "Name an artifact by its id, its name, FILE, FILE::NAME or FILE:LINE."
 
@@ -28,32 +28,30 @@ _NAMING = "Name an artifact by its id, its name, FILE, FILE::NAME or FILE:LINE."
 @console.json_option
 def links(artifact: str | None, top: int, as_json: bool) -> None:
     """List declared, decided and suggested links."""
-    from reqlens.features import hover, listing
-
     workspace = console.open_workspace()
     subject = console.artifact_named(workspace, artifact) if artifact else None
     view = console.with_suggestions(workspace)
-    found = listing.links(view, top, subject)
+    found = queries.links(view, top, subject)
 
-    def why(link: "Link") -> str:
+    def why(link: Link) -> str:
         if link.probability is None:
-            return listing.provenance(link)
+            return link.provenance
         words = ", ".join(view.shared_words(link.source, link.target, 4))
-        return "; ".join(filter(None, [words, *(hover.reasons(view, link) if subject else ())]))
+        return "; ".join(filter(None, [words, *(view.reasons(link) if subject else ())]))
 
     if as_json:
-        console.print_json([listing.link_json(link) for link in found])
+        console.print_json([schema.link_json(link) for link in found])
     else:
         rows = ((_state(link), link.source.id, link.target.id, why(link)) for link in found)
         console.print_table(("State", "Source", "Target", "Evidence, or shared words"), rows)
-        missing = prose.counted(listing.status(view)["missing"], "link")
+        missing = prose.counted(view.missing, "link")
         console.note(
             f"{len(found):,} listed. Probably still undecided in this workspace: {missing}."
         )
     console.warn_of_gaps(workspace)
 
 
-def _state(link: "Link") -> str:
+def _state(link: Link) -> str:
     if link.probability is not None:
         return f"{link.state} {prose.percent(link.probability)}"
     return f"{link.state}, stale" if link.stale else link.state
@@ -80,12 +78,8 @@ def accept(ends: tuple[str, ...], declared: bool, stale: bool, marker: bool, as_
         if marker and not link.declarations:
             _write_marker(workspace, link)
         return
-    matrix = workspace.snapshot.matrix
-    among = matrix.of(console.artifact_named(workspace, ends[0])) if ends else matrix
-    chosen = [
-        x for x in among if (stale if x.stale else declared and x.declarations and not x.rulings)
-    ]
-    workspace.decide((link.source, link.target, True) for link in chosen)
+    of = console.artifact_named(workspace, ends[0]) if ends else None
+    chosen = deciding.confirm(workspace, of, declared=declared, stale=stale)
     if as_json:
         console.print_json({"reviewed": len(chosen)})
     else:
@@ -100,36 +94,28 @@ def reject(ends: tuple[str, ...], as_json: bool) -> None:
     _decide(console.open_workspace(), ends, is_linked=False, as_json=as_json)
 
 
-def _decide(
-    workspace: "Workspace", ends: tuple[str, ...], *, is_linked: bool, as_json: bool
-) -> "Link":
-    from reqlens.features import listing
+def _decide(workspace: Workspace, ends: tuple[str, ...], *, is_linked: bool, as_json: bool) -> Link:
 
     first, second = (console.artifact_named(workspace, end) for end in ends)
-    action = workspace.decide([(first, second, is_linked)])
-    link = workspace.snapshot.matrix.between(first, second)
-    assert link
+    decided = deciding.decide_pair(workspace, first, second, is_linked=is_linked)
+    link = decided.link
     if as_json:
-        console.print_json(listing.link_json(link))
-    elif action:
-        console.say(listing.decision_text(action.decisions[0]))
+        console.print_json(schema.link_json(link))
+    elif decided.action:
+        console.say(str(decided.action.decisions[0]))
     else:
-        console.say(
-            f"Nothing changed: {link.source.id} → {link.target.id} is {listing.provenance(link)}."
-        )
+        console.say(f"Nothing changed: {link.source.id} → {link.target.id} is {link.provenance}.")
     return link
 
 
-def _write_marker(workspace: "Workspace", link: "Link") -> None:
-    from reqlens.features import marking, saving
+def _write_marker(workspace: Workspace, link: Link) -> None:
 
-    snapshot = workspace.snapshot
-    buffer = saving.buffer_from_disk(snapshot.contents, link.target.path)
-    if not (edit := marking.marker_edit(snapshot, buffer, link.target, link.source)):
+    read = cache(partial(disk.read, workspace.snapshot.contents))
+    if not (edit := deciding.marker_for(workspace.snapshot, link, read)):
         raise ReqlensError(
             "The link is saved, but a marker needs code, and an id that a comment can hold."
         )
-    saving.apply(workspace.root, edit.path, [edit], buffer.text)
+    disk.apply(workspace.root, edit.path, [edit], read(edit.path).text)
     console.note(f"{edit.path}:{edit.span.line + 1}: {edit.text.strip()}")
 
 
@@ -137,16 +123,14 @@ def _write_marker(workspace: "Workspace", link: "Link") -> None:
 @console.json_option
 def undo(as_json: bool) -> None:
     """Take back your latest decision. Repeat it to go further back."""
-    from reqlens.features import listing
 
-    action = console.open_workspace().undo()
-    undone = [listing.decision_text(decision) for decision in action.decisions]
+    action = deciding.undo(console.open_workspace())
     if as_json:
-        console.print_json({"undone": undone})
+        console.print_json(schema.undone_json(action))
+    elif len(action.decisions) == 1:
+        console.say(f"Undid: {action.decisions[0]}")
     else:
-        console.say(
-            f"Undid: {undone[0] if len(undone) == 1 else prose.counted(len(undone), 'decision')}"
-        )
+        console.say(f"Undid: {prose.counted(len(action.decisions), 'decision')}")
 
 
 @click.command(epilog=_NAMING)
@@ -158,14 +142,8 @@ def repoint(old: str, new: str | None, drop: bool) -> None:
     if bool(new) == drop:
         raise click.UsageError("Give either NEW or --drop.")
     workspace = console.open_workspace()
-    dangling = workspace.snapshot.matrix.dangling
-    found = [p for p in dangling if any(old == anchor.id for anchor in p.lost())]
-    found = found or [p for p in dangling if any(old == anchor.name for anchor in p.lost())]
-    meant = {end.id for placed in found for end in placed.lost() if old in (end.id, end.name)}
-    if len(meant) != 1:
-        lost = ", ".join(sorted({anchor.id for placed in dangling for anchor in placed.lost()}))
-        raise ReqlensError(f"{old!r} is not one lost artifact. These have gone: {lost or 'none'}.")
-    workspace.repoint(found, console.artifact_named(workspace, new) if new else None)
+    found = deciding.dangling_from(workspace.snapshot, old)
+    deciding.repoint(workspace, found, console.artifact_named(workspace, new) if new else None)
     console.say(f"{'Dropped' if drop else 'Re-pointed'} {prose.counted(len(found), 'link')}.")
 
 
@@ -177,17 +155,8 @@ def import_matrix(file: Path) -> None:
     FILE needs the columns `source` and `target`, and may have `state` (accepted or rejected).
     If any row cannot be used, none is. `reqlens undo` takes back the whole import.
     """
-    from reqlens.report.importing import read_matrix
-
-    workspace = console.open_workspace()
-    answers, matrix = read_matrix(file, workspace.snapshot.catalog), workspace.snapshot.matrix
-    # Importing is not reviewing: a link that is on record keeps its state, stale or not.
-    new = [
-        a for a in answers if not ((link := matrix.between(*a[:2])) and link.is_evidence and a[2])
-    ]
-    action = workspace.decide(new)
-    count = len(action.decisions) if action else 0
+    imported = deciding.import_matrix(console.open_workspace(), file)
     console.say(
-        f"Imported {prose.counted(count, 'decision')}; "
-        f"{len(answers) - count:,} were on record already."
+        f"Imported {prose.counted(imported.new, 'decision')}; "
+        f"{imported.on_record:,} were on record already."
     )

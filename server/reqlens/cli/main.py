@@ -42,7 +42,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except ReqlensError as error:
-            from reqlens.features.prose import printable
+            from reqlens.prose import printable
 
             click.echo(f"reqlens: {printable(str(error))}", err=True)
             ctx.exit(2)

@@ -1,17 +1,14 @@
 """`reqlens report`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
-import msgspec
 
+from reqlens import prose, schema
 from reqlens.cli import console
-from reqlens.features import prose
+from reqlens.report import data, page, sheets
+from reqlens.report.data import Report, place
 from reqlens.writing import replace_file
-
-if TYPE_CHECKING:
-    from reqlens.report.data import Report
 
 _FORMATS = ("text", "json", "csv", "xlsx", "html")
 _BAR = 30
@@ -37,8 +34,6 @@ def report(output: Path | None, form: str | None, backward: bool, suggestions: b
 
     Only declared and accepted links that are not stale count as coverage.
     """
-    from reqlens.report import data, page, sheets
-
     form = form or (output.suffix.lower().lstrip(".") if output else "text")
     if form not in _FORMATS or (output and form == "text") or (not output and form == "xlsx"):
         raise click.UsageError("Name an output file that ends in .html, .xlsx, .csv or .json.")
@@ -56,26 +51,11 @@ def report(output: Path | None, form: str | None, backward: bool, suggestions: b
     console.warn_of_gaps(workspace)
 
 
-def _as_json(built: "Report") -> bytes:
-    from reqlens.features.listing import artifact_json, link_json
-
-    found = {
-        "commit": built.commit,
-        "coverage": {"requirements": len(built.coverage)}
-        | {name: count for name, (count, _) in built.shares().items()},
-        "requirements": [
-            artifact_json(row.requirement) | {"implemented": row.implemented, "tested": row.tested}
-            for row in built.coverage
-        ],
-        "links": list(map(link_json, built.links)),
-        "suggestions": list(map(link_json, built.suggestions)),
-    }
-    return msgspec.json.format(msgspec.json.encode(found), indent=2) + b"\n"
+def _as_json(built: Report) -> bytes:
+    return console.encoded(schema.report_json(built))
 
 
-def _print(built: "Report", backward: bool) -> None:
-    from reqlens.report.data import place
-
+def _print(built: Report, backward: bool) -> None:
     partners: dict[str, list[str]] = {}
     for link in built.links:
         own, other = (link.target, link.source) if backward else (link.source, link.target)

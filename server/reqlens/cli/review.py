@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING
 
 import click
 
+from reqlens import prose
 from reqlens.cli import console
 from reqlens.errors import ReqlensError
-from reqlens.features import prose
+from reqlens.model import Artifact
+from reqlens.service import deciding
+from reqlens.service.review import Passage, Question, next_question
 
 if TYPE_CHECKING:
     from rich.panel import Panel
-
-    from reqlens.features.review import Passage, Question
-    from reqlens.model import Artifact
 
 _KEYS = {"a": "a", "y": "a", "r": "r", "n": "r", "s": "s", "u": "u", "q": "q", "\x1b": "q", "": "q"}
 _PROMPT = "[a]ccept  [r]eject  [s]kip  [u]ndo  [q]uit"
@@ -27,21 +27,20 @@ def review(count: int | None) -> None:
 
     Stale and disputed links come first. Every answer is saved at once.
     """
-    from reqlens.features.advisors import Advisors
-    from reqlens.features.review import next_question
+    from reqlens.service.learning import Learners
 
-    workspace, advisors = console.open_workspace(), Advisors()
+    workspace, learners = console.open_workspace(), Learners()
     console.warn_of_gaps(workspace)
     skipped: set[tuple[str, str]] = set()
     history: list[tuple[tuple[str, str], str]] = []
     """Each pair that was answered with the action that recorded it, or none if it was skipped."""
     again = None
     while (answered := len(history) - len(skipped)) != count:
-        view = advisors.with_links(workspace.snapshot)
+        view = learners.view(workspace.snapshot, console.run_with_a_bar)
         if not (question := next_question(view, skipped, again)):
             console.say("There is nothing left to ask.")
             break
-        _show(question, answered, round(view.suggestions.missing) if view.suggestions else 0)
+        _show(question, answered, view.missing)
         key, link, again = _read_key(), question.link, None
         if key == "q":
             break
@@ -52,10 +51,10 @@ def review(count: int | None) -> None:
             again, action_id = history.pop()
             skipped.discard(again)
             if action_id:
-                workspace.undo(action_id)
+                deciding.undo(workspace, action_id)
         elif key != "u":
             try:
-                if action := workspace.decide([(link.source, link.target, key == "a")]):
+                if action := deciding.decide(workspace, [(link.source, link.target, key == "a")]):
                     history.append((link.pair, action.id))
             except ReqlensError as error:
                 if not link.declarations:
@@ -74,7 +73,7 @@ def _read_key() -> str:
             return _KEYS[typed.lower()]
 
 
-def _show(question: "Question", answered: int, missing: int) -> None:
+def _show(question: Question, answered: int, missing: int) -> None:
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
@@ -99,7 +98,7 @@ def _show(question: "Question", answered: int, missing: int) -> None:
     screen.print(Text(_PROMPT, "bold"))
 
 
-def _panel(artifact: "Artifact", passage: "Passage", height: int) -> "Panel":
+def _panel(artifact: Artifact, passage: Passage, height: int) -> "Panel":
     from rich.panel import Panel
     from rich.text import Text
 

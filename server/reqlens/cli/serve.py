@@ -6,6 +6,6 @@ import click
 @click.option("--clientProcessId", hidden=True, expose_value=False)
 def serve() -> None:
     """Run the language server on standard input and output."""
-    from reqlens.lsp import server
+    from reqlens.lsp import main
 
-    server.serve()
+    main.serve()

@@ -1,15 +1,13 @@
 """`reqlens list` and `reqlens init`."""
 
-import os
 from collections import Counter
 
 import click
 
+from reqlens import schema
 from reqlens.cli import console
-from reqlens.config import FILE_NAME
-from reqlens.errors import ReqlensError
 from reqlens.model import Kind
-from reqlens.writing import replace_file
+from reqlens.service import configuring, discovery
 
 
 @click.command("list")
@@ -19,7 +17,6 @@ from reqlens.writing import replace_file
 @console.json_option
 def list_artifacts(kind: str | None, why: str | None, skipped: bool, as_json: bool) -> None:
     """List the requirements, work items, code and tests that were found."""
-    from reqlens.features import discovery, listing
 
     workspace = console.open_workspace()
     catalog = workspace.snapshot.catalog
@@ -34,7 +31,7 @@ def list_artifacts(kind: str | None, why: str | None, skipped: bool, as_json: bo
         return
     found = [artifact for artifact in catalog if kind in (None, artifact.kind)]
     if as_json:
-        console.print_json([listing.artifact_json(artifact) for artifact in found])
+        console.print_json([schema.artifact_json(artifact) for artifact in found])
     elif found:
         rows = ((a.kind, a.label, a.title if a.title != a.name else "", a.location) for a in found)
         console.print_table(("Kind", "Id", "Title", "Location"), rows)
@@ -47,16 +44,11 @@ def list_artifacts(kind: str | None, why: str | None, skipped: bool, as_json: bo
 @click.option("--print", "only_print", is_flag=True, help="Print it instead of writing it.")
 def init(only_print: bool) -> None:
     """Write what was detected as a reqlens.toml to edit."""
-    from reqlens.features import discovery
 
     workspace = console.open_workspace()
-    file = workspace.root / FILE_NAME
-    if not only_print and os.path.lexists(file):
-        raise ReqlensError(f"{file} exists already, and was left alone.")
-    text = discovery.as_configuration(workspace.snapshot)
     if only_print:
-        click.echo(text, nl=False)
+        click.echo(configuring.as_configuration(workspace.snapshot), nl=False)
     else:
-        replace_file(file, text.encode())
+        file = configuring.write_configuration(workspace.snapshot)
         console.say(f"Wrote {file}. From now on, only the files that it includes are read.")
     console.warn_of_gaps(workspace)

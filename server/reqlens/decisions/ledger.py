@@ -13,6 +13,12 @@ class Ruling:
     id: str
     decision: Decision
     action: Action
+    number: int
+
+    @property
+    def order(self) -> tuple[str, str, int]:
+        """Sorts the oldest first, alike in every teammate's copy."""
+        return self.action.time, self.action.id, self.number
 
     @property
     def signature(self) -> str:
@@ -29,7 +35,7 @@ def in_force(actions: Iterable[Action]) -> list[Action]:
 
 def standing(actions: Iterable[Action]) -> list[Ruling]:
     rulings = [
-        Ruling(f"{action.id}.{number}", decision, action)
+        Ruling(f"{action.id}.{number}", decision, action, number)
         for action in in_force(actions)
         for number, decision in enumerate(action.decisions)
     ]

@@ -1,4 +1,4 @@
-"""The format of a decision file. Later versions must keep reading every earlier one."""
+"""The format of a decision file. `migration` reads the earlier ones."""
 
 from enum import StrEnum
 
@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from reqlens.model import Kind, Shape
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Verdict(StrEnum):
@@ -16,6 +16,15 @@ class Verdict(StrEnum):
     """A declared link was found right as its ends stood. It lapses with the marker."""
     DISMISSED = "dismissed"
     """A tag does not fit an item."""
+
+
+class Origin(StrEnum):
+    """Where an action came from."""
+
+    REVIEW = "review"
+    """A person decided, on one link or on many at once."""
+    IMPORT = "import"
+    """It was copied from a trace matrix."""
 
 
 class Stored(Struct, frozen=True, omit_defaults=True, kw_only=True, gc=False):
@@ -46,6 +55,10 @@ class Decision(Stored, frozen=True, kw_only=True):
     tag: str = ""
     supersedes: tuple[str, ...] = ()
 
+    def __str__(self) -> str:
+        other = self.target.id if self.target else f"the tag {self.tag}"
+        return f"{self.verdict} {self.source.id} → {other}"
+
 
 class Action(Stored, frozen=True, kw_only=True):
     """One file: what one click or command did. It is written whole, and undone whole."""
@@ -54,9 +67,6 @@ class Action(Stored, frozen=True, kw_only=True):
     id: str
     author: str
     time: str
+    origin: Origin
     decisions: tuple[Decision, ...] = ()
     undoes: str = ""
-
-
-class Header(Struct):
-    format: int

@@ -14,7 +14,8 @@ import msgspec
 
 from reqlens import git, limits
 from reqlens.config import DATA_FOLDER
-from reqlens.decisions.records import FORMAT, Action, Decision, Header
+from reqlens.decisions import migration
+from reqlens.decisions.records import FORMAT, Action, Decision, Origin
 from reqlens.errors import ReqlensError
 from reqlens.text.decoding import decode
 
@@ -62,13 +63,14 @@ class Store:
             self._files[name] = content
         return has_changed
 
-    def write(self, decisions: Sequence[Decision] = (), undoes: str = "") -> Action:
+    def write(self, origin: Origin, decisions: Sequence[Decision] = (), undoes: str = "") -> Action:
         """Returns only once the action would survive a power cut."""
         action = Action(
             format=FORMAT,
             id=secrets.token_hex(6),
             author=self.author,
             time=self._next_time(),
+            origin=origin,
             decisions=tuple(decisions),
             undoes=undoes,
         )
@@ -88,11 +90,9 @@ class Store:
             if os.path.islink(path) or os.path.getsize(path) > limits.EXPORT_FILE_BYTES:
                 return "it is a symbolic link, or too large"
             with open(path, "rb") as stream:
-                text = decode(stream.read())
-            version = msgspec.json.decode(text, type=Header).format
-            if version > FORMAT:
-                return f"a newer reqlens wrote it in format {version}; upgrade to read it"
-            return msgspec.json.decode(text, type=Action)
+                return migration.decode(decode(stream.read()))
+        except migration.NewerFormat as error:
+            return str(error)
         except (OSError, msgspec.DecodeError, RecursionError) as error:
             return f"it is damaged ({error})"
 

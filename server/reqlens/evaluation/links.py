@@ -7,28 +7,28 @@ from itertools import accumulate, pairwise
 from statistics import mean
 
 import numpy as np
-from msgspec.structs import replace as with_fields
 
-from reqlens.config import LinkSettings
 from reqlens.errors import ReqlensError
-from reqlens.links.advisor import LinkAdvisor
+from reqlens.evaluation.learners import TFIDF, for_links
+from reqlens.links.advisor import Feeds
 from reqlens.links.corpus import Corpus
+from reqlens.links.learners.registry import LinkLearnerEntry
+from reqlens.links.recommender import Recommender
 from reqlens.links.suggestions import Suggestions
-from reqlens.links.track import Track
 from reqlens.model import Artifact, Shape
+from reqlens.progress import run_now
 from reqlens.trace.directions import by_path
 from reqlens.trace.link import Link, Pair, State, pair_of
 from reqlens.trace.snapshot import Contents
 
 _RANKED = 250
 _CELLS_TO_RANK = 300_000
-_REFITS_OF_A_FOREST = 10
 _LENSES_AT_ONCE = 5
 _BANDS = (0.1, 0.3, 0.5, 0.7, 0.9, 1.01)
 
 
 @dataclass(frozen=True)
-class Score:
+class LinkScore:
     """In percent. The first three count the answered pairs too, as the user's matrix does."""
 
     answers: int
@@ -91,7 +91,7 @@ class Trial:
         self._known = [link for link in found.values() if link.target.id in kept]
         self.truth = {pair: link for pair, link in found.items() if link.target.id not in kept}
         self.pairs = sum(len(corpus.sources) * len(corpus.targets) for corpus in self._corpora)
-        self._advisor = LinkAdvisor()
+        self._feeds = Feeds()
 
     def _whole(self, artifact: Artifact) -> Artifact:
         is_whole = self._by_unit or artifact.shape is Shape.ITEM
@@ -99,25 +99,23 @@ class Trial:
 
     def run(
         self, learner: str, budgets: Sequence[int], seed: int = 0, *, from_lenses: bool = False
-    ) -> Iterator[Score]:
+    ) -> Iterator[LinkScore]:
         """A score for each budget of answers. They must ascend."""
-        if learner == "tfidf":
+        if learner == TFIDF:
             best = self._tuned_threshold()
             yield from (replace(best, answers=budget) for budget in budgets)
             return
-        settings = with_fields(
-            self._contents.config.links, learner="kernel" if learner == "kernel" else "paper"
-        )
-        tracks = [self._track(corpus, settings, seed) for corpus in self._corpora]
+        entry = for_links()[learner]
+        recommenders = [self._recommender(corpus, entry, seed) for corpus in self._corpora]
         artifacts = sum(len(corpus.targets) + len(corpus.sources) for corpus in self._corpora)
         depth = min(_RANKED, max(10, _CELLS_TO_RANK // artifacts))
         answers: list[Link] = []
         for budget in budgets:
-            if learner != "kernel":  # the paper starts afresh for each budget, half of it at random
-                answers = self._at_random(budget if learner == "random" else budget // 2, seed)
-            step = 1 if learner == "kernel" else max(1, budget // 2 // _REFITS_OF_A_FOREST)
+            if entry.random_share:
+                answers = self._at_random(int(budget * entry.random_share), seed)
+            step = max(1, (budget - len(answers)) // entry.most_refits) if entry.most_refits else 1
             while len(answers) < budget:
-                suggestions = self._suggest(tracks, answers)
+                suggestions = self._suggest(recommenders, answers)
                 count = min(_LENSES_AT_ONCE if from_lenses else step, budget - len(answers))
                 asked = (
                     suggestions.strongest(count) if from_lenses else suggestions.questions(count)
@@ -125,16 +123,17 @@ class Trial:
                 if not asked:
                     break
                 answers += map(self._answer, asked)
-            suggestions = self._suggest(tracks, answers)
+            suggestions = self._suggest(recommenders, answers)
             ranked = suggestions.likeliest(depth)
             yield self._score(answers, suggestions.suggested(), ranked, suggestions.missing)
 
-    def _track(self, corpus: Corpus, settings: LinkSettings, seed: int) -> Track:
-        meaning = self._advisor.meaning(corpus, self._contents, settings, lambda done, total: None)
-        return Track(corpus, self._known, settings, meaning, seed)
+    def _recommender(self, corpus: Corpus, entry: LinkLearnerEntry, seed: int) -> Recommender:
+        fed = self._feeds.read(corpus, self._contents, entry, run_now)
+        return Recommender(entry, corpus, self._known, self._contents.config.links, fed, seed)
 
-    def _suggest(self, tracks: Sequence[Track], answers: list[Link]) -> Suggestions:
-        return Suggestions([track.guess(answers, [*self._known, *answers]) for track in tracks])
+    def _suggest(self, recommenders: Sequence[Recommender], answers: list[Link]) -> Suggestions:
+        decided = [*self._known, *answers]
+        return Suggestions([each.predict(answers, decided) for each in recommenders])
 
     def _answer(self, link: Link) -> Link:
         state = State.ACCEPTED if link.pair in self.truth else State.REJECTED
@@ -151,15 +150,13 @@ class Trial:
             found.append(self._answer(Link(*ends_of_pair, State.CANDIDATE)))
         return found
 
-    def _tuned_threshold(self) -> Score:
+    def _tuned_threshold(self) -> LinkScore:
         """The paper's retrieval baseline, which is told the best of nine thresholds."""
-        from reqlens.links.paper import cosines
+        from reqlens.links.learners.paper import VectorSpace
 
         ranked = []
         for corpus in self._corpora:
-            table = cosines(
-                corpus.counted([t.terms for t in corpus.targets]), corpus.sources.counts
-            )
+            table = VectorSpace(corpus).cosines(corpus.counted([t.terms for t in corpus.targets]))
             bar = np.sort(table, axis=None)[-min(table.size, _CELLS_TO_RANK)]
             ranked += [
                 Link(
@@ -179,7 +176,7 @@ class Trial:
 
     def _score(
         self, answers: list[Link], suggested: list[Link], ranked: list[Link], missing: float
-    ) -> Score:
+    ) -> LinkScore:
         accepted = [link for link in answers if link.is_evidence]
         guessed = {link.pair for link in suggested}
         rest = self.truth.keys() - {link.pair for link in answers}
@@ -193,7 +190,7 @@ class Trial:
         for link in self.truth.values():
             wanted[link.source.id] += 1
         open_targets = {self.truth[pair].target.id for pair in rest}
-        return Score(
+        return LinkScore(
             len(answers),
             *_measures(guessed | {link.pair for link in accepted}, set(self.truth)),
             *_measures(guessed, rest),
@@ -229,10 +226,3 @@ def _calibration(ranked: list[Link], truth: set[Pair]) -> list[tuple[int, float,
     ]
     bands = ([row for row in shown if low <= row[0] < high] for low, high in pairwise(_BANDS))
     return [(len(rows), sum(p for p, _ in rows), sum(right for _, right in rows)) for rows in bands]
-
-
-def p_value(first: Sequence[float], second: Sequence[float]) -> float:
-    """Two-sided Mann-Whitney test of two learners' scores over their runs."""
-    from scipy.stats import mannwhitneyu
-
-    return 1.0 if len({*first, *second}) == 1 else float(mannwhitneyu(first, second).pvalue)

@@ -28,7 +28,7 @@ _SHARDS = 64  # an edit rewrites one of them, not the whole cache
 _LIBRARIES = ("tree_sitter", "snowballstemmer", "stop_words", "yaml", "msgspec")
 
 
-class Entry(Record):
+class CacheEntry(Record):
     assignment: Assignment
     stamp: Stamp
     file: SourceFile
@@ -46,9 +46,9 @@ class Cache:
     def __init__(self, root: Path) -> None:
         self._folder = cache_folder() / text_digest(os.path.normcase(root))
 
-    def load(self) -> dict[str, Entry]:
-        decoder = msgspec.msgpack.Decoder(list[Entry])
-        entries: dict[str, Entry] = {}
+    def load(self) -> dict[str, CacheEntry]:
+        decoder = msgspec.msgpack.Decoder(list[CacheEntry])
+        entries: dict[str, CacheEntry] = {}
         for shard in range(_SHARDS):
             with suppress(OSError, msgspec.DecodeError):
                 data = memoryview((self._folder / str(shard)).read_bytes())
@@ -56,8 +56,8 @@ class Cache:
                     entries.update((entry.file.path, entry) for entry in decoder.decode(data[4:]))
         return entries
 
-    def save(self, entries: Mapping[str, Entry], changed: Iterable[str]) -> None:
-        shards: dict[int, list[Entry]] = {_shard(path): [] for path in changed}
+    def save(self, entries: Mapping[str, CacheEntry], changed: Iterable[str]) -> None:
+        shards: dict[int, list[CacheEntry]] = {_shard(path): [] for path in changed}
         for path, entry in entries.items() if shards else ():
             if entry.stamp != UNSETTLED and (members := shards.get(_shard(path))) is not None:
                 members.append(entry)

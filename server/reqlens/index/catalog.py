@@ -12,7 +12,7 @@ ByPath = dict[str, Sequence[Artifact]]
 """Artifacts under their files' paths. Large projects have ten times fewer files than artifacts."""
 
 
-class Shelf:
+class FileSet:
     """The documents, or the code. What it caches lasts until one of its own files changes."""
 
     def __init__(self, files: list[SourceFile]) -> None:
@@ -62,22 +62,24 @@ class Catalog:
         """`changed` are the paths that differ from the predecessor's."""
         self.files = dict(files)
         known = (files, previous.files if previous else {})
-        sorts = {_is_code(some[path]) for some in known for path in changed if path in some}
-        if previous and False not in sorts:
+        versions = [some[path] for some in known for path in changed if path in some]
+        if previous and all(map(_is_code, versions)):
             self.names: Names = previous.names
-            self.documents: Shelf = previous.documents
+            self.documents: FileSet = previous.documents
             paths = [file.path for file in previous.code.files if file.path in files]
             paths += [path for path in changed if path in files and path not in previous.files]
         else:
             documents = [files[path] for path in sorted(files) if not _is_code(files[path])]
             self.names = Names(documents)
             requalified = self.names.requalified
-            self.documents = Shelf([requalified.get(file.path, file) for file in documents])
+            self.documents = FileSet([requalified.get(file.path, file) for file in documents])
             paths = [path for path, file in files.items() if _is_code(file)]
         self.files.update(self.names.requalified)
-        is_same_code = previous and True not in sorts
-        self.code: Shelf = (
-            previous.code if previous and is_same_code else Shelf([files[p] for p in sorted(paths)])
+        is_same_code = not any(map(_is_code, versions))
+        self.code: FileSet = (
+            previous.code
+            if previous and is_same_code
+            else FileSet([files[p] for p in sorted(paths)])
         )
         self._units: dict[str, dict[str, Artifact]] = {}
 

@@ -2,24 +2,18 @@
 
 import os
 import stat
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from reqlens.config import Config
 from reqlens.index import loading
-from reqlens.index.cache import Cache, Entry, Stamp
+from reqlens.index.cache import Cache, CacheEntry, Stamp
 from reqlens.model import Kind, SourceFile
+from reqlens.progress import Progress, no_progress
 from reqlens.sources import places, recent
 from reqlens.sources.discovery import Discovery
 from reqlens.sources.readers import FORMATS, Assignment
-from reqlens.text import languages
-
-Progress = Callable[[int, int], None]
-"""Is told how many files have been read, and of how many."""
-
-
-def no_progress(done: int, total: int) -> None:
-    pass
+from reqlens.text.languages import Languages, commonest
 
 
 class FileIndex:
@@ -33,7 +27,7 @@ class FileIndex:
         self._unsaved: dict[str, SourceFile] = {}
         self._config = Config()
         self.discovery = Discovery(root, self._config)
-        self.languages = self._elect()
+        self.languages = self._detect_languages()
 
     def take_changes(self) -> set[str]:
         """Brings `files` up to date, and returns the paths at which that changed it."""
@@ -81,9 +75,10 @@ class FileIndex:
         self._unsaved.pop(path, None)
         self._touched.add(path)
         if text is not None and isinstance(assignment, Assignment):
-            file = recent.read(assignment, text, self.languages[False])
+            file = recent.read(assignment, text, self.languages.others)
             saved = self._entries.get(path)
-            if not _holds_work(file) and not (saved and saved.file.digest == file.digest):
+            is_as_saved = saved and saved.file.digest == file.digest
+            if _kind_in(file) is not Kind.WORK_ITEM and not is_as_saved:
                 self._unsaved[path] = file
 
     def load_readers(self) -> None:
@@ -122,22 +117,22 @@ class FileIndex:
             or entry.assignment != assignment
         ]
         paths = [assignment.path for assignment in changed]
-        ballots = self._ballots(paths)
+        votes = self._votes(paths)
         if not self._entries:  # a sample spares most files from being stemmed twice
             prose = [assignment for assignment in changed if assignment.format != "code"]
             self._load(prose[:: len(prose) // 20 + 1], no_progress)
-            self.languages = self._elect()
+            self.languages = self._detect_languages()
             changed = [assignment for assignment in changed if assignment.path not in self._entries]
         self._load(changed, progress)
-        return bool(gone) or ballots != self._ballots(paths)
+        return bool(gone) or votes != self._votes(paths)
 
-    def _ballots(self, paths: Iterable[str]) -> list[tuple[str, bool] | None]:
+    def _votes(self, paths: Iterable[str]) -> list[tuple[str, Kind | None] | None]:
         """All that some files contribute to the choice of languages."""
         entries = map(self._entries.get, paths)
-        return [(e.file.vote, _holds_work(e.file)) if e else None for e in entries]
+        return [(e.file.vote, _kind_in(e.file)) if e else None for e in entries]
 
     def _settle_languages(self, progress: Progress) -> None:
-        self.languages = self._elect()
+        self.languages = self._detect_languages()
         self._load(self._in_the_wrong_language(), progress)
 
     def _load(self, assignments: list[Assignment], progress: Progress) -> None:
@@ -149,34 +144,30 @@ class FileIndex:
         self._uncached.update(earlier)
         self._touched.update(earlier)
 
-    def _language_for(self, assignment: Assignment, earlier: Entry | None) -> str:
+    def _language_for(self, assignment: Assignment, earlier: CacheEntry | None) -> str:
         kind = assignment.group.kind if assignment.group else places.kind_of_folder(assignment.path)
-        is_work = _holds_work(earlier.file) if earlier else kind is Kind.WORK_ITEM
-        return self.languages[is_work]
+        return self.languages.of(_kind_in(earlier.file) if earlier else kind)
 
-    def _elect(self) -> dict[bool, str]:
-        """The language of the work items (True), and of all else. Each side must share stems."""
-        if self._config.language:
-            return dict.fromkeys((False, True), self._config.language)
-        votes: dict[bool, list[str]] = {False: [], True: []}
+    def _detect_languages(self) -> Languages:
+        if stated := self._config.language:
+            return Languages(stated, stated)
+        work, others = list[str](), list[str]()
         for entry in self._entries.values():
             if entry.file.vote:
-                votes[_holds_work(entry.file)].append(entry.file.vote)
-        return {side: languages.elect(votes[side] or votes[not side]) for side in votes}
+                (work if _kind_in(entry.file) is Kind.WORK_ITEM else others).append(entry.file.vote)
+        return Languages(commonest(work or others), commonest(others or work))
 
     def _in_the_wrong_language(self) -> list[Assignment]:
-        expected = set(self.languages.values())
         return [
             entry.assignment
             for entry in self._entries.values()
-            if (len(expected) > 1 or entry.file.language not in expected)
-            and entry.file.artifacts
-            and entry.file.language != self.languages[_holds_work(entry.file)]
+            if entry.file.artifacts
+            and entry.file.language != self.languages.of(_kind_in(entry.file))
         ]
 
 
-def _holds_work(file: SourceFile) -> bool:
-    return bool(file.artifacts) and file.artifacts[0].kind is Kind.WORK_ITEM
+def _kind_in(file: SourceFile) -> Kind | None:
+    return file.artifacts[0].kind if file.artifacts else None
 
 
 def _status(path: Path | str) -> os.stat_result | None:

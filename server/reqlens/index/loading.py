@@ -10,12 +10,12 @@ from pathlib import Path
 
 import msgspec
 
-from reqlens.index.cache import UNSETTLED, Entry, Stamp
+from reqlens.index.cache import UNSETTLED, CacheEntry, Stamp
 from reqlens.model import SourceFile
 from reqlens.sources import readers, recent
 from reqlens.sources.readers import FORMATS, Assignment
 
-Job = tuple[Assignment, str]
+FileJob = tuple[Assignment, str]
 """A file and the language to stem it in."""
 Read = Callable[[Assignment, bytes, str], SourceFile]
 
@@ -29,7 +29,7 @@ def stamp_of(status: os.stat_result) -> Stamp:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def load(root: Path, jobs: Sequence[Job]) -> Iterator[Entry]:
+def load(root: Path, jobs: Sequence[FileJob]) -> Iterator[CacheEntry]:
     """Starts here, and hands over to workers once the rest looks slower than starting them."""
     started = time.perf_counter()
     read = recent.read if len(jobs) <= recent.CAPACITY else readers.read
@@ -41,7 +41,9 @@ def load(root: Path, jobs: Sequence[Job]) -> Iterator[Entry]:
         yield from _load_batch(root, [job], read)
 
 
-def _load_batch(root: Path, jobs: Sequence[Job], read: Read = readers.read) -> Iterator[Entry]:
+def _load_batch(
+    root: Path, jobs: Sequence[FileJob], read: Read = readers.read
+) -> Iterator[CacheEntry]:
     for assignment, language in jobs:
         path = os.path.join(root, assignment.path)
         try:
@@ -51,16 +53,18 @@ def _load_batch(root: Path, jobs: Sequence[Job], read: Read = readers.read) -> I
         except (FileNotFoundError, NotADirectoryError):
             continue
         except OSError as error:
-            yield Entry(assignment, UNSETTLED, readers.unreadable(assignment, f"{error.strerror}"))
+            yield CacheEntry(
+                assignment, UNSETTLED, readers.unreadable(assignment, f"{error.strerror}")
+            )
             continue
         # A file that was written just now can be written again without its stamp changing.
         is_settled = not 0 <= time.time_ns() - status.st_mtime_ns < _SETTLING_NANOSECONDS
         stamp = stamp_of(status) if is_settled else UNSETTLED
-        yield Entry(assignment, stamp, read(assignment, data, language))
+        yield CacheEntry(assignment, stamp, read(assignment, data, language))
 
 
-def _load_in_workers(root: Path, jobs: Sequence[Job]) -> Iterator[Entry]:
-    decoder = msgspec.msgpack.Decoder(list[Entry])
+def _load_in_workers(root: Path, jobs: Sequence[FileJob]) -> Iterator[CacheEntry]:
+    decoder = msgspec.msgpack.Decoder(list[CacheEntry])
     batches = [jobs[start : start + _BATCH] for start in range(0, len(jobs), _BATCH)]
     while batches:
         # After a crash, one worker takes one file at a time until the culprit is known.
@@ -80,7 +84,9 @@ def _load_in_workers(root: Path, jobs: Sequence[Job]) -> Iterator[Entry]:
             failed = batches.pop(0)
             if is_hunting:
                 culprit = failed[0][0]
-                yield Entry(culprit, UNSETTLED, readers.unreadable(culprit, "its parser crashed"))
+                yield CacheEntry(
+                    culprit, UNSETTLED, readers.unreadable(culprit, "its parser crashed")
+                )
             else:
                 batches[:0] = [[job] for job in failed]
         finally:
@@ -88,7 +94,9 @@ def _load_in_workers(root: Path, jobs: Sequence[Job]) -> Iterator[Entry]:
                 worker.shutdown(cancel_futures=True)
 
 
-def _shared_out(workers: list[Executor], root: Path, turn: list[Sequence[Job]]) -> Iterator[bytes]:
+def _shared_out(
+    workers: list[Executor], root: Path, turn: list[Sequence[FileJob]]
+) -> Iterator[bytes]:
     count = len(workers)
     shares = [
         worker.map(_pack_batch, repeat(root), turn[number::count])
@@ -97,12 +105,14 @@ def _shared_out(workers: list[Executor], root: Path, turn: list[Sequence[Job]]) 
     return (next(shares[number % count]) for number in range(len(turn)))
 
 
-def _one_by_one(workers: list[Executor], root: Path, turn: list[Sequence[Job]]) -> Iterator[bytes]:
+def _one_by_one(
+    workers: list[Executor], root: Path, turn: list[Sequence[FileJob]]
+) -> Iterator[bytes]:
     """Hands out a batch only once the last is back, so a crash is put down to the right one."""
     return (workers[0].submit(_pack_batch, root, batch).result() for batch in turn)
 
 
-def _pack_batch(root: Path, jobs: Sequence[Job]) -> bytes:
+def _pack_batch(root: Path, jobs: Sequence[FileJob]) -> bytes:
     return msgspec.msgpack.encode(list(_load_batch(root, jobs)))
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from reqlens.model import SPECIFYING, Artifact, Citation, Naming, SourceFile, Syntax
+from reqlens.model import SPECIFYING, Artifact, Citation, Kind, Naming, SourceFile, Syntax
 from reqlens.sources import ids, places
 
 
@@ -101,6 +101,14 @@ class Names:
     @cached_property
     def specification(self) -> list[Artifact]:
         return [item for item in self._defining if item.kind in SPECIFYING]
+
+    @cached_property
+    def work_items(self) -> list[Artifact]:
+        return [item for item in self.items if item.kind is Kind.WORK_ITEM]
+
+    @cached_property
+    def other_items(self) -> list[Artifact]:
+        return [item for item in self.items if item.kind is not Kind.WORK_ITEM]
 
     @cached_property
     def patterns(self) -> frozenset[str]:

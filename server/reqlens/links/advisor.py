@@ -3,24 +3,34 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from reqlens.config import LinkSettings
-from reqlens.decisions.records import Verdict
-from reqlens.index.files import Progress, no_progress
+from reqlens.decisions.records import Origin, Verdict
 from reqlens.links.corpus import Corpus
-from reqlens.links.embeddings import Embeddings, text_of
+from reqlens.links.inputs import FeedValues
+from reqlens.links.learners.registry import LINK_LEARNERS, LinkLearnerEntry
+from reqlens.links.ranking.weights import shipped
+from reqlens.links.recommender import Recommender
 from reqlens.links.suggestions import Suggestions
-from reqlens.links.track import Guesses, Track
 from reqlens.model import Shape, SourceFile
+from reqlens.progress import Scheduler, run_now
 from reqlens.trace.directions import Direction
 from reqlens.trace.link import Link, State
 from reqlens.trace.matrix import Matrix
 from reqlens.trace.snapshot import Contents, Snapshot
-from reqlens.vectors import Floats
 
-_CELLS_PER_TRACK = 12_000_000
-_TEXTS_WORTH_WAITING_FOR = 10
+_CELLS_PER_CORPUS = 12_000_000
+
+
+class Feeds:
+    """One of each feed that a signal reads."""
+
+    def __init__(self) -> None:
+        self._feeds = [feed() for feed in shipped().feeds()]
+
+    def read(
+        self, corpus: Corpus, contents: Contents, learner: LinkLearnerEntry, schedule: Scheduler
+    ) -> FeedValues:
+        feeds = self._feeds if learner.uses_signals else []
+        return {type(feed): feed.read(corpus, contents, schedule) for feed in feeds}
 
 
 @dataclass(frozen=True)
@@ -31,114 +41,80 @@ class _Basis:
     files: list[SourceFile]
 
 
-@dataclass(frozen=True)
-class _State:
+@dataclass
+class _Part:
     basis: _Basis
     corpus: Corpus
-    inputs: tuple[object, ...] = ()
-    track: Track | None = None
+    made_from: tuple[object, ...] = ()
+    recommender: Recommender | None = None
 
 
 class LinkAdvisor:
-    """One thread at a time may call `advise`; another may call `catch_up` meanwhile."""
+    """One thread at a time may call it. Another may run the jobs that it has scheduled."""
 
     def __init__(self) -> None:
         self._contents: Contents | None = None
-        self._states: list[_State] = []
-        self._embeddings: Embeddings | None = None
-        self.texts_to_embed: list[str] = []
-        """Left for `catch_up`. Until then, suggestions do without embeddings."""
+        self._parts: list[_Part] = []
+        self._feeds = Feeds()
 
-    def advise(self, snapshot: Snapshot, embedding: Progress | None = no_progress) -> Suggestions:
-        """With `embedding` as None, does not wait for more than a few texts to be embedded."""
+    def advise(self, snapshot: Snapshot, schedule: Scheduler = run_now) -> Suggestions:
         contents = snapshot.contents
         if contents is not self._contents:
-            self._states = [self._state_for(basis, contents) for basis in _bases(contents)]
+            self._parts = [self._part_for(basis, contents) for basis in _bases(contents)]
             self._contents = contents
-        known, answers = sort_evidence(snapshot.matrix)
-        self.texts_to_embed = []
-        found: list[Guesses] = []
-        for number in range(len(self._states)):
-            track = self._track(number, known, contents, embedding)
-            found.append(track.guess(answers, snapshot.matrix))
-        return Suggestions(found)
+        known, answers = known_and_answered(snapshot.matrix)
+        recommenders = [self._recommender(part, known, contents, schedule) for part in self._parts]
+        return Suggestions([each.predict(answers, snapshot.matrix) for each in recommenders])
 
-    def catch_up(self, progress: Progress) -> None:
-        if self._embeddings:
-            self._embeddings.compute(self.texts_to_embed, progress)
+    def _part_for(self, basis: _Basis, contents: Contents) -> _Part:
+        same = next((part for part in self._parts if part.basis == basis), None)
+        return same or _Part(basis, Corpus(basis.direction, contents.catalog))
 
-    def _state_for(self, basis: _Basis, contents: Contents) -> _State:
-        same = next((state for state in self._states if state.basis == basis), None)
-        return same or _State(basis, Corpus(basis.direction, contents.catalog))
-
-    def _track(
-        self, number: int, known: list[Link], contents: Contents, embedding: Progress | None
-    ) -> Track:
-        state, settings = self._states[number], contents.config.links
-        corpus = state.corpus
+    def _recommender(
+        self, part: _Part, known: list[Link], contents: Contents, schedule: Scheduler
+    ) -> Recommender:
+        corpus, settings = part.corpus, contents.config.links
         own = [link for link in known if corpus.has(link.source) and corpus.has(link.target)]
-        inputs = sorted(link.pair for link in own), settings
-        if state.track and state.inputs == inputs:
-            return state.track
-        meaning = self.meaning(corpus, contents, settings, embedding)
-        track = Track(corpus, own, settings, meaning)
-        is_final = meaning is not None or not settings.embeddings
-        self._states[number] = replace(state, inputs=inputs if is_final else (), track=track)
-        return track
-
-    def meaning(
-        self, corpus: Corpus, contents: Contents, settings: LinkSettings, embedding: Progress | None
-    ) -> Floats | None:
-        """The cosines of the embeddings, documents by sources."""
-        if not settings.embeddings:
-            return None
-        if not self._embeddings or self._embeddings.name != settings.embeddings:
-            self._embeddings = Embeddings(settings.embeddings, contents.root)
-        documents, sources = (
-            [text_of(artifact, contents.language_of(artifact.path)) for artifact in side.artifacts]
-            for side in (corpus.documents, corpus.sources)
-        )
-        missing = self._embeddings.missing(documents + sources)
-        if (
-            embedding is None
-            and len(missing) > self._embeddings.is_loaded * _TEXTS_WORTH_WAITING_FOR
-        ):
-            self.texts_to_embed += missing
-            return None
-        self._embeddings.compute(missing, embedding or no_progress)
-        return np.asarray(self._embeddings.table(documents) @ self._embeddings.table(sources).T)
+        learner = LINK_LEARNERS[settings.learner]
+        fed = self._feeds.read(corpus, contents, learner, schedule)
+        made_from = sorted(link.pair for link in own), settings, fed
+        if not part.recommender or part.made_from != made_from:
+            part.recommender = Recommender(learner, corpus, own, settings, fed)
+            part.made_from = made_from
+        return part.recommender
 
 
-def sort_evidence(matrix: Matrix) -> tuple[list[Link], list[Link]]:
+def known_and_answered(matrix: Matrix) -> tuple[list[Link], list[Link]]:
     """The links that are only known to be right, and the answers, oldest first.
 
-    Markers and imported matrices list links and no rejections. Taken as answers, they would teach
-    that everything is linked.
+    Markers and most imported matrices list links and no rejections. Taken as answers, they would
+    teach that everything is linked.
     """
     known: list[Link] = []
     answers: list[Link] = []
-    is_import: dict[str, bool] = {}
+    is_one_sided: dict[str, bool] = {}
     for link in matrix:
         if link.state is State.DECLARED:
             known.append(link)
         elif link.state is not State.DISPUTED:
             action = link.rulings[0].action
-            if action.id not in is_import:
-                verdicts = [decision.verdict for decision in action.decisions]
-                is_import[action.id] = len(verdicts) > 1 and Verdict.REJECTED not in verdicts
-            (known if is_import[action.id] else answers).append(link)
-    return known, sorted(answers, key=lambda x: (x.rulings[0].action.time, x.rulings[0].id))
+            if action.id not in is_one_sided:
+                verdicts = (decision.verdict for decision in action.decisions)
+                is_import = action.origin is Origin.IMPORT
+                is_one_sided[action.id] = is_import and Verdict.REJECTED not in verdicts
+            (known if is_one_sided[action.id] else answers).append(link)
+    return known, sorted(answers, key=lambda link: link.rulings[0].order)
 
 
 def _bases(contents: Contents) -> Iterator[_Basis]:
-    """Cuts a direction's sources into runs where its tables would otherwise grow too large."""
+    """Splits a direction's sources where its tables would otherwise grow too large."""
     files = contents.catalog.files
     for direction in contents.directions:
         paths = direction.targets_by_path
         is_prose = next(iter(paths.values()))[0].shape is Shape.ITEM
         documents = len(direction.targets if is_prose else paths)
-        runs = -(-len(direction.sources) * documents // _CELLS_PER_TRACK)
-        size = -(-len(direction.sources) // runs)
+        parts = -(-len(direction.sources) * documents // _CELLS_PER_CORPUS)
+        size = -(-len(direction.sources) // parts)
         for start in range(0, len(direction.sources), size):
             part = replace(direction, sources=direction.sources[start : start + size])
             yield _Basis(part, [files[path] for path in paths])

@@ -10,15 +10,15 @@ from functools import cached_property, lru_cache
 import numpy as np
 from scipy.sparse import csr_array
 
-from reqlens import vectors
 from reqlens.index.catalog import Catalog
 from reqlens.model import Artifact, Shape
+from reqlens.numeric import vectors
+from reqlens.numeric.vectors import Floats, Integers, Sparse
 from reqlens.sources import ids, places
 from reqlens.trace.directions import Direction
-from reqlens.vectors import Floats, Integers, Sparse
 
-COUNT_DAMPING = 0.6
-RARITY_DAMPING = 0.6
+TF_EXPONENT = 0.6
+IDF_EXPONENT = 0.6
 _ONE_SIDED_WORD = 0.6
 """The weight of a word that the other side never uses. It can only dilute a match."""
 
@@ -30,7 +30,7 @@ class Side:
         self.artifacts = artifacts
         self.counts = counts
         self.titles = titles
-        self.rarity = vectors.rarity(counts)
+        self.idf = vectors.idf(counts)
 
     def __len__(self) -> int:
         return len(self.artifacts)
@@ -44,11 +44,11 @@ class Side:
     @cached_property
     def texts(self) -> Sparse:
         """Vectors for comparing artifacts within this side."""
-        return vectors.weighted(self.counts, self.rarity**RARITY_DAMPING, COUNT_DAMPING)
+        return vectors.weighted(self.counts, self.idf**IDF_EXPONENT, TF_EXPONENT)
 
     @cached_property
     def names(self) -> Sparse:
-        return vectors.weighted(self.titles, vectors.rarity(self.titles) ** RARITY_DAMPING, 0)
+        return vectors.weighted(self.titles, vectors.idf(self.titles) ** IDF_EXPONENT, 0)
 
     @cached_property
     def places(self) -> Integers:
@@ -78,7 +78,7 @@ class Corpus:
         is_shared = np.ones(len(self.vocabulary), bool)
         for side in (self.sources, self.documents):
             is_shared &= np.bincount(side.counts.indices, minlength=len(is_shared)) > 0
-        self._rarity = (self.sources.rarity + self.documents.rarity) / 2
+        self._idf = (self.sources.idf + self.documents.idf) / 2
         self._two_sided = np.where(is_shared, 1, _ONE_SIDED_WORD).astype(np.float32)
         self._two_sided[0] = 0
         self.source_vectors = self.across(self.sources.counts)
@@ -91,17 +91,17 @@ class Corpus:
     def counted(self, bags: Sequence[bytes]) -> Sparse:
         return self.vocabulary.narrow(vectors.counts(bags))
 
-    def weights(self, rarity_damping: float = RARITY_DAMPING) -> Floats:
-        return np.asarray(self._rarity**rarity_damping * self._two_sided)
+    def weights(self, idf_exponent: float = IDF_EXPONENT) -> Floats:
+        return np.asarray(self._idf**idf_exponent * self._two_sided)
 
-    def across(self, counts: Sparse, rarity_damping: float = RARITY_DAMPING) -> Sparse:
+    def across(self, counts: Sparse, idf_exponent: float = IDF_EXPONENT) -> Sparse:
         """Vectors for comparing one side with the other."""
-        return vectors.weighted(counts, self.weights(rarity_damping), COUNT_DAMPING)
+        return vectors.weighted(counts, self.weights(idf_exponent), TF_EXPONENT)
 
     def shared_only(self, counts: Sparse) -> Sparse:
         """Vectors over the words that both sides use."""
         weights = self.weights() * (self._two_sided == 1)
-        found = vectors.weighted(counts, weights, COUNT_DAMPING).copy()
+        found = vectors.weighted(counts, weights, TF_EXPONENT).copy()
         found.eliminate_zeros()
         return found
 
@@ -143,6 +143,13 @@ class Corpus:
     def has(self, artifact: Artifact) -> bool:
         return artifact.id in self.source_numbers or self.target_number(artifact) is not None
 
+    def targets_of(self, documents: Integers) -> tuple[Integers, Integers]:
+        """All targets of some documents, and for each where its document stands among those."""
+        firsts = self.first_target[documents]
+        sizes = self.first_target[documents + 1] - firsts
+        owners = np.repeat(np.arange(len(documents)), sizes)
+        return np.arange(len(owners)) + (firsts - np.cumsum(sizes) + sizes)[owners], owners
+
     def nested_with(self, target: int, artifact: Artifact) -> list[int]:
         """The target, and the others of its document that hold the artifact or lie in it."""
         first, end = self.first_target[self.document_of[target] :][:2].tolist()
@@ -161,6 +168,13 @@ class Corpus:
         both = sorted((self.document_numbers[id_], self.source_numbers[id_]) for id_ in shared)
         documents, sources = np.array(both, int).reshape(-1, 2).T
         return documents, sources
+
+    @property
+    def redundant_pairs(self) -> tuple[Integers, Integers]:
+        """Where the sides overlap: each artifact with itself, and each other pair's mirror."""
+        documents, sources = self.on_both_sides
+        first, second = np.triu_indices(len(sources))
+        return documents[first], sources[second]
 
     @cached_property
     def calls(self) -> Sparse:

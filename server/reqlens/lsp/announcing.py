@@ -7,10 +7,12 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from reqlens.features import diagnostics, listing, prose
-from reqlens.lsp.session import Session
-from reqlens.lsp.state import Server
+from reqlens import prose
+from reqlens.editor import diagnostics
+from reqlens.lsp.server import Server
 from reqlens.model import Severity, Span
+from reqlens.service.discovery import nothing_found
+from reqlens.service.live import LiveWorkspace
 from reqlens.trace.faults import Fault, faults
 from reqlens.trace.snapshot import Snapshot
 
@@ -32,8 +34,8 @@ class Announcer:
         self._published: dict[Path, dict[str, list[tuple[str, Span]]]] = {}
         self._warnings: dict[Path, str] = {}
 
-    def faults_in(self, session: Session, path: str) -> list[Fault]:
-        return self._faults[session.root][1].get(path, []) if session.root in self._faults else []
+    def faults_in(self, folder: LiveWorkspace, path: str) -> list[Fault]:
+        return self._faults[folder.root][1].get(path, []) if folder.root in self._faults else []
 
     async def run(self) -> None:
         server = self._server
@@ -41,11 +43,11 @@ class Announcer:
             await server.has_news.wait()
             await asyncio.sleep(_SETTLING_SECONDS)
             server.has_news.clear()
-            sessions, server.outdated = server.outdated, set()
+            folders, server.outdated = server.outdated, set()
             try:
                 self._refresh_lenses()
-                for session in sessions:
-                    await self._publish(session)
+                for folder in folders:
+                    await self._publish(folder)
                 if server.settings.notify_changes:
                     server.protocol.notify(CHANGED, {})
             except Exception:
@@ -56,35 +58,35 @@ class Announcer:
         if workspace and workspace.code_lens and workspace.code_lens.refresh_support:
             self._server.workspace_code_lens_refresh(None)
 
-    async def _publish(self, session: Session) -> None:
-        server, view = self._server, session.view
+    async def _publish(self, folder: LiveWorkspace) -> None:
+        server, view = self._server, folder.view
         if not view:
             return
-        known = self._faults.get(session.root)
+        known = self._faults.get(folder.root)
         if not known or known[0] is not view.snapshot:
             by_path = await asyncio.to_thread(_faults_by_path, view.snapshot)
-            known = self._faults[session.root] = view.snapshot, by_path
-            self._warn_once(session.root, view.snapshot)
-        is_open = session.root in server.sessions
+            known = self._faults[folder.root] = view.snapshot, by_path
+            self._warn_once(folder.root, view.snapshot)
+        is_open = folder.root in server.folders
         current = dict(known[1]) if is_open else {}
         for document in server.documents.values() if is_open else ():
-            if document.session is session:
+            if document.folder is folder:
                 indexed = current.get(document.path, [])
                 current[document.path] = diagnostics.for_buffer(
                     view, document.buffer(view), indexed
                 )
-        published = self._published.setdefault(session.root, {})
+        published = self._published.setdefault(folder.root, {})
         for path in sorted(current.keys() | published.keys()):
             found = current.get(path, [])
             gist = [(fault.message, fault.span) for fault in found]
             if gist != published.get(path, []):
                 published[path] = gist
-                self._send(session, path, found)
+                self._send(folder, path, found)
                 await asyncio.sleep(0)
 
-    def _send(self, session: Session, path: str, found: list[Fault]) -> None:
+    def _send(self, folder: LiveWorkspace, path: str, found: list[Fault]) -> None:
         server = self._server
-        lines = server.lines_of(session, path) if found else []
+        lines = server.lines_of(folder, path) if found else []
         converted = [
             types.Diagnostic(
                 range=server.positions.range(lines, _visible(fault.span, lines)),
@@ -95,15 +97,13 @@ class Announcer:
             )
             for fault in found
         ]
-        uri = server.uri_of(session, path)
+        uri = server.uri_of(folder, path)
         server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, converted))
 
     def _warn_once(self, root: Path, snapshot: Snapshot) -> None:
         error = snapshot.contents.config_error
         message = (
-            f"{error}. It is ignored until it is mended."
-            if error
-            else listing.nothing_found(snapshot)
+            f"{error}. It is ignored until it is mended." if error else nothing_found(snapshot)
         )
         # A client with a status bar shows emptiness there, and not in each unrelated project.
         is_wanted = error or not self._server.settings.notify_changes

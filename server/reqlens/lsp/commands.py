@@ -1,26 +1,28 @@
 """`workspace/executeCommand`. Each command takes one object as its argument."""
 
 import inspect
-from collections import Counter
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Annotated, Any, TypeVar
 
 import msgspec
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from reqlens import prose, schema
+from reqlens.editor.results import Place, Verb
+from reqlens.edits import disk, tags
+from reqlens.edits.buffer import Buffer, Edit
 from reqlens.errors import ReqlensError
-from reqlens.features import listing, marking, prose, review, saving, tagging
-from reqlens.features.listing import Json
-from reqlens.features.results import Edit, Place, Verb
-from reqlens.features.view import Buffer, View
 from reqlens.index import lookup
 from reqlens.lsp import converting, coordinates
-from reqlens.lsp.session import Session
-from reqlens.lsp.state import Server
-from reqlens.model import Artifact, Shape
+from reqlens.lsp.server import Server
+from reqlens.schema import Json
+from reqlens.service import deciding, queries, review
+from reqlens.service.live import LiveWorkspace
+from reqlens.service.view import View
+from reqlens.service.workspace import Workspace
 from reqlens.trace.link import Link, State, pair_of
-from reqlens.workspace import Workspace
 
 Result = TypeVar("Result")
 Count = Annotated[int, msgspec.Meta(ge=0, le=100_000)]
@@ -73,26 +75,20 @@ class Commands:
     # Queries
 
     async def status(self, given: Argument) -> Json:
-        parts = await self._query(given, listing.status)
-        total: Json = {"folders": len(parts)}
-        for key in ("artifacts", "links"):
-            total[key] = dict(sum((Counter(part[key]) for part in parts), Counter[str]()))
-        for key in ("stale", "dangling", "missing"):
-            total[key] = sum(part[key] for part in parts)
-        messages = await self._query(given, lambda view: listing.nothing_found(view.snapshot))
-        return total | {"message": " ".join(messages) if all(messages) else ""}
+        return schema.status_json(await self._query(given, queries.summary))
 
     async def links(self, given: Argument) -> _Plain:
-        return await self._listed(given, lambda view: listing.links(view, given.top or 0))
+        return await self._listed(given, lambda view: queries.links(view, given.top or 0))
 
     async def next(self, given: Argument) -> _Plain:
-        found = await self._listed(
-            given, lambda v: v.suggestions.questions(given.count) if v.suggestions else []
-        )
+        found = await self._listed(given, lambda view: view.questions(given.count))
         return _Plain(found[: given.count])
 
     async def overview(self, given: Argument) -> _Plain:
-        return _Plain(await self._query(given, review.overview))
+        def draw(view: View) -> Json:
+            return _root_of(view) | schema.overview_json(review.overview(view))
+
+        return _Plain(await self._query(given, draw))
 
     async def question(self, given: Argument) -> Json:
         skipped = {pair_of(*pair) for pair in given.skip}
@@ -100,11 +96,8 @@ class Commands:
 
         def ask(view: View) -> Json:
             question = review.next_question(view, skipped, first)
-            return {
-                "root": view.snapshot.contents.root.as_uri(),
-                "question": review.question_json(question) if question else None,
-                "missing": listing.status(view)["missing"],
-            }
+            asked = schema.question_json(question) if question else None
+            return _root_of(view) | {"question": asked, "missing": view.missing}
 
         found = await self._query(given, ask)
         return next((part for part in found if part["question"]), {"question": None, "missing": 0})
@@ -112,20 +105,19 @@ class Commands:
     async def partners(self, given: Argument) -> Json:
         """An artifact, given by id or by place, and those that it could be linked to."""
         located = self._server.locate(coordinates.file_of(given.uri))
-        session = located[0] if located else await self._session(given, given.id)
+        folder = located[0] if located else await self._folder(given, given.id)
 
         def list_them(view: View) -> Json:
             typed = f"{located[1]}:{given.line + 1}" if located else given.id
             if located and not lookup.matches(view.snapshot.catalog, typed):
                 raise ReqlensError("There is no requirement, work item or code at the cursor.")
             artifact = lookup.find(view.snapshot.catalog, typed)
-            return {
-                "root": session.root.as_uri(),
-                "artifact": listing.artifact_json(artifact),
-                "partners": _Plain(map(listing.artifact_json, review.partners(view, artifact))),
+            return _root_of(view) | {
+                "artifact": schema.artifact_json(artifact),
+                "partners": _Plain(map(schema.artifact_json, queries.partners(view, artifact))),
             }
 
-        return await session.query(list_them)
+        return await folder.query(list_them)
 
     # Decisions
 
@@ -136,38 +128,37 @@ class Commands:
         return await self._decide(given, is_linked=False)
 
     async def undo(self, given: Argument) -> Json:
-        latest = [
-            (await s.change(lambda w: w.undoable(given.action)), s) for s in self._sessions(given)
-        ]
-        _, session = max(latest, key=lambda found: found[0].time if found[0] else "")
-        action = await session.change(lambda workspace: workspace.undo(given.action))
-        return {"undone": [listing.decision_text(decision) for decision in action.decisions]}
+        find = partial(deciding.undoable, action_id=given.action)
+        latest = [(await folder.change(find), folder) for folder in self._folders(given)]
+        _, folder = max(latest, key=lambda found: found[0].time if found[0] else "")
+        return schema.undone_json(await folder.change(lambda w: deciding.undo(w, given.action)))
 
     async def repoint(self, given: Argument) -> None:
         def move(workspace: Workspace) -> bool:
             snapshot = workspace.snapshot
             found = [p for p in snapshot.matrix.dangling if p.ruling.id == given.decision]
             if found:
-                workspace.repoint(
-                    found, lookup.find(snapshot.catalog, given.to) if given.to else None
-                )
+                to = lookup.find(snapshot.catalog, given.to) if given.to else None
+                deciding.repoint(workspace, found, to)
             return bool(found)
 
-        if not any([await session.change(move) for session in self._sessions(given)]):
+        if not any([await folder.change(move) for folder in self._folders(given)]):
             raise ReqlensError("That link is no longer dangling.")
 
     async def dismiss_tags(self, given: Argument) -> None:
-        session = await self._session(given, given.id)
-        await session.change(
-            lambda w: w.dismiss(lookup.find(w.snapshot.catalog, given.id), given.tags)
+        folder = await self._folder(given, given.id)
+        await folder.change(
+            lambda w: deciding.dismiss_tags(
+                w, lookup.find(w.snapshot.catalog, given.id), given.tags
+            )
         )
 
     # The editor
 
     async def open(self, given: Argument) -> None:
-        session = await self._session(given, given.id)
-        artifact = lookup.find(self._view(session).snapshot.catalog, given.id)
-        [place] = converting.locations(self._server, session, [Place(artifact.path, artifact.span)])
+        folder = await self._folder(given, given.id)
+        artifact = lookup.find(self._view(folder).snapshot.catalog, given.id)
+        [place] = converting.locations(self._server, folder, [Place(artifact.path, artifact.span)])
         window = self._server.client_capabilities.window
         if window and window.show_document and window.show_document.support:
             shown = types.ShowDocumentParams(place.uri, take_focus=True, selection=place.range)
@@ -177,13 +168,13 @@ class Commands:
 
     def fold(self, given: Argument) -> None:
         for document in self._server.documents.values():
-            document.layout.unfolded ^= {given.id}
-            self._server.announce(document.session)
+            document.toggle_fold(given.id)
+            self._server.announce(document.folder)
 
     def refresh(self, given: Argument) -> None:
         for document in self._server.documents.values():
-            document.layout.is_held = False
-            self._server.announce(document.session)
+            document.release_lenses()
+            self._server.announce(document.folder)
 
     def start_link(self, given: Argument) -> None:
         self._server.link_from = given.id
@@ -193,11 +184,11 @@ class Commands:
         self._server.warn(message, types.MessageType.Info)
 
     async def add_tags(self, given: Argument) -> None:
-        session = self._sessions(given)[0]
-        view, buffer = self._view(session), self._buffer(session, given.path)
+        folder = self._folders(given)[0]
+        view, buffer = self._view(folder), self._buffer(folder, given.path)
         for item in (item for item in buffer.file.artifacts if item.name == given.name):
-            if tags := [t for t in given.tags if t not in {tag.name for tag in item.tags}]:
-                await self._apply(session, tagging.addition(view, buffer, item, tags))
+            if new := [t for t in given.tags if t not in {tag.name for tag in item.tags}]:
+                await self._apply(folder, tags.addition(view.snapshot.catalog, buffer, item, new))
             return
         raise ReqlensError(f"{given.path} no longer holds {given.name}.")
 
@@ -206,71 +197,76 @@ class Commands:
     async def _decide(self, given: Argument, *, is_linked: bool) -> Json:
         server = self._server
         for document in server.documents.values():
+            view = document.folder.view
+            ends = map(view.snapshot.catalog.get, (given.source, given.target)) if view else ()
+            if view and any(end and end.path == document.path for end in ends):
+                document.hold_lenses(view, server.settings.max_links)
             document.flush()  # the decision is about the text that the user sees
-            document.layout.is_held = bool(document.layout.shown)
-        session = await self._session(given, given.source, given.target)
+        folder = await self._folder(given, given.source, given.target)
 
-        def record(workspace: Workspace) -> tuple[Json, Artifact, Artifact, bool]:
-            first, second = (
-                lookup.find(workspace.snapshot.catalog, end) for end in (given.source, given.target)
+        def record(workspace: Workspace) -> deciding.Decided:
+            ends = (
+                lookup.find(workspace.snapshot.catalog, x) for x in (given.source, given.target)
             )
-            action = workspace.decide([(first, second, is_linked)])
-            link = workspace.snapshot.matrix.between(first, second)
-            assert link
-            result = listing.link_json(link) | {"action": action.id if action else None}
-            return result, link.source, link.target, bool(action) and link.state is State.ACCEPTED
+            return deciding.decide_pair(workspace, *ends, is_linked=is_linked)
 
-        result, item, unit, is_new = await session.change(record)
+        decided = await folder.change(record)
+        link, action = decided.link, decided.action
         server.link_from = ""
-        wants_marker = is_new and given.marker and server.settings.write_markers
-        if wants_marker and unit.shape is not Shape.ITEM:
-            buffer, snapshot = self._buffer(session, unit.path), self._view(session).snapshot
-            for draft in (draft for draft in buffer.file.artifacts if draft.id == unit.id):
-                if edit := marking.marker_edit(snapshot, buffer, draft, item):
-                    await self._apply(session, edit)
-        return result
+        if (
+            action
+            and link.state is State.ACCEPTED
+            and given.marker
+            and server.settings.write_markers
+        ):
+            snapshot = self._view(folder).snapshot
+            if edit := deciding.marker_for(snapshot, link, partial(self._buffer, folder)):
+                await self._apply(folder, edit)
+        return schema.link_json(link) | {"action": action.id if action else None}
 
-    async def _apply(self, session: Session, edit: Edit) -> None:
-        changes = converting.workspace_edit(self._server, session, [edit])
+    async def _apply(self, folder: LiveWorkspace, edit: Edit) -> None:
+        changes = converting.workspace_edit(self._server, folder, [edit])
         await self._server.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(changes))
 
-    def _buffer(self, session: Session, path: str) -> Buffer:
-        view = self._view(session)
-        if document := self._server.documents.get(session.root / path):
+    def _buffer(self, folder: LiveWorkspace, path: str) -> Buffer:
+        view = self._view(folder)
+        if document := self._server.documents.get(folder.root / path):
             return document.buffer(view)
         if path not in view.snapshot.catalog.files:
             raise ReqlensError(f"{path} is not one of the workspace's files.")
-        return saving.buffer_from_disk(view.snapshot.contents, path)
+        return disk.read(view.snapshot.contents, path)
 
-    def _view(self, session: Session) -> View:
-        if not session.view:
+    def _view(self, folder: LiveWorkspace) -> View:
+        if not folder.view:
             raise ReqlensError("The workspace is still being read.")
-        return session.view
+        return folder.view
 
-    def _sessions(self, given: Argument) -> list[Session]:
+    def _folders(self, given: Argument) -> list[LiveWorkspace]:
         root = coordinates.file_of(given.root) if given.root else None
-        found = [
-            session for session in self._server.sessions.values() if root in (None, session.root)
-        ]
+        found = [folder for folder in self._server.folders.values() if root in (None, folder.root)]
         if not found:
             raise ReqlensError(f"{root} is not open." if root else "No folder is open.")
         return found
 
-    async def _session(self, given: Argument, *ids: str) -> Session:
+    async def _folder(self, given: Argument, *ids: str) -> LiveWorkspace:
         """The one folder that has the artifacts."""
-        sessions = self._sessions(given)
+        folders = self._folders(given)
 
         def has_them(workspace: Workspace) -> bool:
             return all(lookup.matches(workspace.snapshot.catalog, id_) for id_ in ids)
 
-        holders = [s for s in sessions if await s.change(has_them)] if sessions[1:] else sessions
+        holders = [s for s in folders if await s.change(has_them)] if folders[1:] else folders
         if holders[1:]:
             raise ReqlensError(f"Several folders have {' and '.join(ids)}; name one with `root`.")
-        return (holders or sessions)[0]
+        return (holders or folders)[0]
 
     async def _query(self, given: Argument, job: Callable[[View], Result]) -> list[Result]:
-        return [await session.query(job) for session in self._sessions(given)]
+        return [await folder.query(job) for folder in self._folders(given)]
 
     async def _listed(self, given: Argument, job: Callable[[View], list[Link]]) -> _Plain:
-        parts = await self._query(given, lambda view: [listing.link_json(x) for x in job(view)])
+        parts = await self._query(given, lambda view: [schema.link_json(x) for x in job(view)])
         return _Plain(link for part in parts for link in part)
+
+
+def _root_of(view: View) -> Json:
+    return {"root": view.snapshot.contents.root.as_uri()}

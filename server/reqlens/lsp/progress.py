@@ -8,7 +8,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
-from reqlens.index.files import Progress
+from reqlens.progress import Progress
 
 _FEW_STEPS = 10
 _SECONDS_BETWEEN_REPORTS = 0.1

@@ -4,21 +4,21 @@ import re
 
 from lsprotocol import types
 
-from reqlens.features import (
+from reqlens import prose
+from reqlens.editor import (
     actions,
     diagnostics,
     hover,
     id_completion,
     lenses,
     navigation,
-    prose,
     tag_completion,
 )
-from reqlens.features.results import Place
-from reqlens.features.view import Buffer
+from reqlens.editor.results import Place
+from reqlens.edits.buffer import Buffer
 from reqlens.lsp import converting, coordinates
 from reqlens.lsp.announcing import Announcer
-from reqlens.lsp.state import Server
+from reqlens.lsp.server import Server
 from reqlens.model import Shape, Span
 
 _TRIGGERS = ["[", ",", " ", "-", "(", ">", "@", '"', "'"]
@@ -36,11 +36,11 @@ def register(server: Server, announcer: Announcer) -> None:
         file = coordinates.file_of(params.text_document.uri)
         document = server.documents.get(file) if file else None
         is_typed = params.context and params.context.trigger_character
-        if not (is_typed and document and document.session.view):
+        if not (is_typed and document and document.folder.view):
             return False
         line = "".join(document.text.split("\n")[params.position.line :][:1])
         before = line[: server.positions.column(line, params.position.character)][:1000]
-        indexed = document.session.view.snapshot.catalog.in_file(document.path)
+        indexed = document.folder.view.snapshot.catalog.in_file(document.path)
         is_code = bool(indexed) and indexed[0].shape is Shape.FILE
         return not (id_completion.may_want_id(before) if is_code else _MAY_BE_A_FIELD.match(before))
 
@@ -77,9 +77,9 @@ def register(server: Server, announcer: Announcer) -> None:
         return [
             types.CodeLens(
                 server.positions.range([], Span(lens.line, 0, 0)),
-                converting.command(server, document.session, lens.command),
+                converting.command(server, document.folder, lens.command),
             )
-            for lens in lenses.lenses(view, buffer, document.layout, server.settings.max_links)
+            for lens in lenses.lenses(view, buffer, document.lens_state, server.settings.max_links)
         ]
 
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION)
@@ -88,14 +88,14 @@ def register(server: Server, announcer: Announcer) -> None:
             return []
         document, view, buffer = opened
         faults = diagnostics.for_buffer(
-            view, buffer, announcer.faults_in(document.session, document.path)
+            view, buffer, announcer.faults_in(document.folder, document.path)
         )
         lines = range(params.range.start.line, params.range.end.line + 1)
         link_from = view.snapshot.catalog.get(server.link_from)
         is_asked = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
         count = server.settings.max_links
         found = actions.actions(view, buffer, lines, faults, count, link_from, is_asked=is_asked)
-        return [converting.code_action(server, document.session, action) for action in found]
+        return [converting.code_action(server, document.folder, action) for action in found]
 
     @server.feature(types.TEXT_DOCUMENT_DEFINITION)
     def definition(params: types.DefinitionParams) -> list[types.Location] | None:
@@ -104,7 +104,7 @@ def register(server: Server, announcer: Announcer) -> None:
         document, view, buffer = opened
         if not (cited := navigation.cited_at(view, buffer, *cursor(buffer, params.position))):
             return None
-        return converting.locations(server, document.session, [Place(cited[0].path, cited[0].span)])
+        return converting.locations(server, document.folder, [Place(cited[0].path, cited[0].span)])
 
     @server.feature(types.TEXT_DOCUMENT_REFERENCES)
     def references(params: types.ReferenceParams) -> list[types.Location] | None:
@@ -113,7 +113,7 @@ def register(server: Server, announcer: Announcer) -> None:
         document, view, buffer = opened
         at, with_definition = cursor(buffer, params.position), params.context.include_declaration
         found = navigation.references(view, buffer, *at, with_definition=with_definition)
-        return converting.locations(server, document.session, found) or None
+        return converting.locations(server, document.folder, found) or None
 
     @server.feature(types.WORKSPACE_SYMBOL)
     def symbols(params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
@@ -122,11 +122,11 @@ def register(server: Server, announcer: Announcer) -> None:
                 name=prose.label(prose.shortened(item.caption, 120)),
                 kind=types.SymbolKind.Key,
                 location=converting.locations(
-                    server, session, [Place(item.path, Span(item.line, 0, 0))]
+                    server, folder, [Place(item.path, Span(item.line, 0, 0))]
                 )[0],
                 container_name=item.kind.value,
             )
-            for session in server.sessions.values()
-            if session.view
-            for item in navigation.symbols(session.view.snapshot.catalog, params.query)
+            for folder in server.folders.values()
+            if folder.view
+            for item in navigation.symbols(folder.view.snapshot.catalog, params.query)
         ]

@@ -1,147 +1,164 @@
-"""Starts the server, and follows the editor's folders, settings and documents."""
+"""The server's state: its folders, the open documents, and what it has told the editor."""
 
 import asyncio
 import logging
-import os
-import sys
-from contextlib import suppress
-from typing import BinaryIO, NoReturn
+import threading
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any
 
+import msgspec
 from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol
 
-from reqlens.lsp import coordinates, requests, runtime
-from reqlens.lsp.announcing import Announcer
-from reqlens.lsp.commands import Commands
-from reqlens.lsp.documents import Document
-from reqlens.lsp.state import Server
-from reqlens.text.decoding import unify_line_ends
+import reqlens
+from reqlens import prose
+from reqlens.config import find_root
+from reqlens.edits.buffer import Buffer
+from reqlens.lsp import coordinates, progress, watching
+from reqlens.lsp.coordinates import Positions
+from reqlens.lsp.documents import OpenDocument
+from reqlens.progress import Progress
+from reqlens.service.live import LiveWorkspace
+from reqlens.service.view import View
+from reqlens.text.decoding import decode
 
-_SECONDS_TO_FINISH_WRITING = 3
-
-
-def serve() -> NoReturn:
-    requests_in, replies = _claim_standard_input(), _claim_standard_output()
-    logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s")
-    logging.getLogger("pygls").setLevel(logging.ERROR)
-    runtime.tune()
-    coordinates.split_lines_as_editors_do()
-    server = Server()
-    announcer = Announcer(server)
-    _follow_the_workspace(server, announcer)
-    _follow_the_documents(server)
-    requests.register(server, announcer)
-    Commands(server)
-    server.feature(types.EXIT)(lambda *_: os._exit(0 if server.protocol._shutdown else 1))
-    server.start_io(requests_in, replies)
-    os._exit(0)  # the editor has gone; background work must not keep the process alive
+log = logging.getLogger(__name__)
 
 
-def _claim_standard_input() -> BinaryIO:
-    """On Windows, a library that is being loaded waits for any pending read of descriptor 0."""
-    stream = os.fdopen(os.dup(0), "rb")
-    with open(os.devnull, "rb") as nothing:
-        os.dup2(nothing.fileno(), 0)
-    return stream
+class Settings(msgspec.Struct, rename="camel", frozen=True):
+    """Each user's own preferences. What a team must agree on is in `reqlens.toml`."""
+
+    max_links: int = 3
+    write_markers: bool = False
+    notify_changes: bool = False
+    """The client wants `reqlens/changed`, to keep its own views current."""
 
 
-def _claim_standard_output() -> BinaryIO:
-    """One stray `print`, here or in a worker, would otherwise corrupt the protocol."""
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    sys.stdout = sys.stderr
-    return replies
+class _Protocol(LanguageServerProtocol):
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        """pygls leaves a request with malformed parameters unanswered, and the client waiting."""
+        try:
+            return super().structure_message(data)
+        except Exception:
+            if "method" in data and "id" in data:
+                error = types.ResponseError(types.ErrorCodes.InvalidParams, "Malformed parameters")
+                self._send_response(data["id"], error=error)
+            raise
 
 
-def _follow_the_workspace(server: Server, announcer: Announcer) -> None:
-    tasks: list[asyncio.Task[None]] = []
+class Server(LanguageServer):
+    def __init__(self) -> None:
+        super().__init__("reqlens", reqlens.__version__, protocol_cls=_Protocol)
+        self.settings = Settings()
+        self.folders: dict[Path, LiveWorkspace] = {}
+        self.documents: dict[Path, OpenDocument] = {}
+        self.link_from = ""
+        """The id of the artifact at which the user began a link by hand."""
+        self.outdated: set[LiveWorkspace] = set()
+        self.has_news = asyncio.Event()
+        """Set when the editor's diagnostics and lenses for the `outdated` folders need redoing."""
+        self._watchers: dict[Path, threading.Event] = {}
+        self._said_once = threading.Lock()
 
-    def open_folders() -> None:
-        workspace = server.workspace
-        server.set_folders(folder.uri for folder in workspace.folders.values())
+    def begin(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        encoding = self.workspace.position_encoding
+        self.positions = Positions(str(getattr(encoding, "value", encoding)))
 
-    @server.feature(types.INITIALIZE)
-    def initialize(params: types.InitializeParams) -> None:
-        server.begin()
-        server.configure(params.initialization_options)
-        if not params.workspace_folders and (uri := server.workspace.root_uri):
-            server.workspace.add_folder(types.WorkspaceFolder(uri, "root"))
+    def configure(self, given: object) -> None:
+        if isinstance(given, dict):
+            merged = msgspec.to_builtins(self.settings) | (given.get("reqlens") or given)
+            try:
+                self.settings = msgspec.convert(merged, Settings, strict=False)
+            except msgspec.ValidationError as error:
+                self.warn(f"A setting was ignored: {error}")
 
-    @server.feature(types.INITIALIZED)
-    def initialized(params: types.InitializedParams) -> None:
-        tasks.append(asyncio.create_task(announcer.run()))
-        if server.client_watches_files:
-            everything = types.DidChangeWatchedFilesRegistrationOptions(
-                [types.FileSystemWatcher("**/*")]
-            )
-            watching = types.Registration(
-                "files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, everything
-            )
-            server.client_register_capability(types.RegistrationParams([watching]))
-        open_folders()
+    # Folders
 
-    @server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
-    def folders_changed(params: types.DidChangeWorkspaceFoldersParams) -> None:
-        earlier = list(server.sessions.values())
-        open_folders()
-        server.documents.clear()
-        for document in server.workspace.text_documents.values():
-            _adopt(server, document.uri)
-        for session in earlier:
-            server.announce(session)
+    @property
+    def client_watches_files(self) -> bool:
+        workspace = self.client_capabilities.workspace
+        watched = workspace.did_change_watched_files if workspace else None
+        return bool(watched and watched.dynamic_registration)
 
-    @server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
-    def settings_changed(params: types.DidChangeConfigurationParams) -> None:
-        server.configure(params.settings)
-        for session in server.sessions.values():
-            server.announce(session)
+    def set_folders(self, uris: Iterable[str]) -> None:
+        opened = {path for uri in uris if (path := coordinates.file_of(uri))}
+        roots = {find_root(path, or_repository=False): path for path in sorted(opened)}
+        for root in self.folders.keys() - roots.keys():
+            self.folders.pop(root).close()
+            if watcher := self._watchers.pop(root, None):
+                watcher.set()
+        for root in sorted(roots.keys() - self.folders.keys()):
+            self.folders[root] = LiveWorkspace(root, self)
+            # An editor reports nothing above the folder that it has open.
+            if not self.client_watches_files or root != roots[root]:
+                self._watchers[root] = watching.watch(root, self.notice, self._cannot_watch)
 
-    @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
-    def files_changed(params: types.DidChangeWatchedFilesParams) -> None:
-        server.notice(coordinates.file_of(change.uri) for change in params.changes)
+    def _cannot_watch(self, message: str) -> None:
+        if self._said_once.acquire(blocking=False):  # each folder's watcher would fail alike
+            self.failed(message)
 
-    @server.feature(types.SHUTDOWN)
-    async def shutdown(params: None) -> None:
-        closing = asyncio.gather(*(session.close() for session in server.sessions.values()))
-        with suppress(TimeoutError):
-            await asyncio.wait_for(closing, _SECONDS_TO_FINISH_WRITING)
+    def locate(self, file: Path | None) -> tuple[LiveWorkspace, str] | None:
+        """The innermost folder that holds a file, and the file's path in it."""
+        for root, folder in sorted(self.folders.items(), reverse=True) if file else ():
+            if file and (path := coordinates.relative(file, root)) is not None:
+                return folder, path
+        return None
 
+    def notice(self, files: Iterable[Path | None]) -> None:
+        listed = [file for file in files if file]
+        for root, folder in list(self.folders.items()):
+            paths = (coordinates.relative(file, root) for file in listed)
+            if changed := [path for path in paths if path and path.split("/")[0] != ".git"]:
+                folder.notice(changed)
 
-def _text_of(server: Server, uri: str) -> str:
-    return unify_line_ends(server.workspace.get_text_document(uri).source).removeprefix("\ufeff")
+    # Documents
 
-
-def _adopt(server: Server, uri: str) -> None:
-    file = coordinates.file_of(uri)
-    if file and (located := server.locate(file)):
-        session, path = located
-        server.documents[file] = Document(uri, path, session, _text_of(server, uri))
-        server.announce(session)
-
-
-def _follow_the_documents(server: Server) -> None:
-    def document_at(uri: str) -> Document | None:
+    def opened(self, uri: str) -> tuple[OpenDocument, View, Buffer] | None:
+        """None for a file that is not open, or not in a folder that has been read."""
         file = coordinates.file_of(uri)
-        return server.documents.get(file) if file else None
+        document = self.documents.get(file) if file else None
+        if document and (view := document.folder.view):
+            return document, view, document.buffer(view)
+        return None
 
-    @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
-    def opened(params: types.DidOpenTextDocumentParams) -> None:
-        _adopt(server, params.text_document.uri)
+    def uri_of(self, folder: LiveWorkspace, path: str) -> str:
+        document = self.documents.get(folder.root / path)
+        return document.uri if document else (folder.root / path).as_uri()
 
-    @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
-    def changed(params: types.DidChangeTextDocumentParams) -> None:
-        if document := document_at(params.text_document.uri):
-            document.edit(_text_of(server, document.uri), lambda: server.announce(document.session))
+    def lines_of(self, folder: LiveWorkspace, path: str) -> Sequence[str]:
+        if document := self.documents.get(folder.root / path):
+            return document.text.split("\n")
+        file = folder.view.snapshot.catalog.files.get(path) if folder.view else None
+        try:
+            is_text = file and file.digest
+            return decode((folder.root / path).read_bytes()).split("\n") if is_text else []
+        except OSError:
+            return []
 
-    @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
-    def saved(params: types.DidSaveTextDocumentParams) -> None:
-        server.notice([coordinates.file_of(params.text_document.uri)])
-        if document := document_at(params.text_document.uri):
-            document.layout.is_held = False
-            document.release()
+    # Telling the user
 
-    @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
-    def closed(params: types.DidCloseTextDocumentParams) -> None:
-        if document := document_at(params.text_document.uri):
-            del server.documents[document.session.root / document.path]
-            document.release()
-            server.announce(document.session)
+    def announce(self, folder: LiveWorkspace) -> None:
+        self.outdated.add(folder)
+        self.has_news.set()
+
+    def warn(self, message: str, level: types.MessageType = types.MessageType.Warning) -> None:
+        self.window_show_message(types.ShowMessageParams(level, f"reqlens: {prose.label(message)}"))
+
+    def report_server_error(self, error: Exception, source: object) -> None:
+        """The failed request's own reply tells the user; a pop-up would say it twice."""
+        log.error("%s", error)
+
+    # What the folders report
+
+    def working(self, title: str) -> AbstractContextManager[Progress]:
+        return progress.shown(self, self._loop, title)
+
+    def updated(self, folder: LiveWorkspace) -> None:
+        self._loop.call_soon_threadsafe(self.announce, folder)
+
+    def failed(self, message: str) -> None:
+        self._loop.call_soon_threadsafe(self.warn, message, types.MessageType.Error)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from reqlens import git
 from reqlens.config import FILE_NAME
 from reqlens.decisions.store import FOLDER
-from reqlens.features.listing import provenance
 from reqlens.model import Artifact
 from reqlens.trace.coverage import Covered, coverage, percent
 from reqlens.trace.faults import Fault, faults
@@ -79,7 +78,7 @@ def role_of(link: Link) -> str:
 
 def _link_cells(link: Link) -> list[str]:
     target = link.target
-    about = [role_of(link), link.state.value, "yes" if link.stale else "no", provenance(link)]
+    about = [role_of(link), link.state.value, "yes" if link.stale else "no", link.provenance]
     return [target.id, target.kind.value, target.title, target.location, *about]
 
 

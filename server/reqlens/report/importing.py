@@ -13,7 +13,7 @@ from reqlens.sources.formats import fields, spreadsheets
 from reqlens.sources.formats.spreadsheets import Rows
 from reqlens.sources.reading import Unreadable
 from reqlens.text.decoding import decode
-from reqlens.workspace import Answer
+from reqlens.trace.link import Answer
 
 _SOURCE = ("source", "sourceid", "requirement", "requirementid", "req", "reqid", "from", "usecase")
 _TARGET = ("target", "targetid", "to", "code", "artifact", "file", "implementation", "test")

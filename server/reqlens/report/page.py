@@ -9,8 +9,7 @@ from importlib.resources import files
 from string import Template
 
 import reqlens
-from reqlens.features import prose
-from reqlens.features.listing import Json, provenance
+from reqlens import prose
 from reqlens.model import Artifact
 from reqlens.report.data import Report, place, role_of
 from reqlens.trace import staleness
@@ -35,7 +34,7 @@ def as_html(report: Report) -> bytes:
     return page.encode()
 
 
-def _data(report: Report) -> Json:
+def _data(report: Report) -> dict[str, object]:
     ends = [
         end for link in (*report.links, *report.suggestions) for end in (link.source, link.target)
     ]
@@ -54,7 +53,7 @@ def _data(report: Report) -> Json:
                 "target": number[link.target.id],
                 "role": role_of(link),
                 "state": "stale" if link.stale else link.state,
-                "evidence": provenance(link),
+                "evidence": link.provenance,
                 "changes": [[c.summary, c.lines] for c in staleness.changes(link, matrix)]
                 if link.stale
                 else [],
@@ -68,7 +67,7 @@ def _data(report: Report) -> Json:
     }
 
 
-def _artifact(artifact: Artifact) -> Json:
+def _artifact(artifact: Artifact) -> dict[str, object]:
     return {
         "label": artifact.label,
         "kind": artifact.kind,

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from urllib.parse import quote
 
 import reqlens
-from reqlens.features.listing import Json
 from reqlens.text.fingerprints import text_digest
 from reqlens.trace.baseline import key_of
 from reqlens.trace.faults import RULES, Fault
 
 
-def as_sarif(failing: Sequence[Fault], others: Sequence[Fault]) -> Json:
+def as_sarif(failing: Sequence[Fault], others: Sequence[Fault]) -> dict[str, object]:
     driver = {
         "name": "reqlens",
         "version": reqlens.__version__,
@@ -28,7 +27,7 @@ def as_sarif(failing: Sequence[Fault], others: Sequence[Fault]) -> Json:
     }
 
 
-def _result(fault: Fault, level: str) -> Json:
+def _result(fault: Fault, level: str) -> dict[str, object]:
     region = {"startLine": fault.span.line + 1}
     if fault.span.end:
         region |= {"startColumn": fault.span.start + 1, "endColumn": fault.span.end + 1}

@@ -5,7 +5,6 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
-from reqlens.features.listing import provenance
 from reqlens.report.data import MATRIX_HEADER, Report, place, role_of
 from reqlens.sources.formats.spreadsheets import REPORT_MARK
 
@@ -73,7 +72,7 @@ def _sheets(report: Report) -> dict[str, tuple[Sequence[str], Iterable[Sequence[
             (
                 [
                     x.target.id, x.target.kind.value, x.target.location, role_of(x), x.source.id,
-                    x.source.title, x.state.value, "yes" if x.stale else "no", provenance(x),
+                    x.source.title, x.state.value, "yes" if x.stale else "no", x.provenance,
                 ]
                 for x in sorted(report.links, key=lambda link: place(link.target))
             ),

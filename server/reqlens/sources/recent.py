@@ -4,8 +4,10 @@ One edit reaches the server as a buffer, as a save and as a file event, in two t
 """
 
 import threading
-from collections import deque
+from collections.abc import Callable
+from functools import lru_cache
 
+from reqlens.config import Group
 from reqlens.model import SourceFile
 from reqlens.sources import readers
 from reqlens.sources.readers import FORMATS, Assignment
@@ -14,19 +16,28 @@ from reqlens.text.decoding import decode
 CAPACITY = 32
 """File events come in batches, which hold all the files that were saved together."""
 
-_readings: deque[tuple[object, SourceFile]] = deque(maxlen=CAPACITY)
-_lock = threading.Lock()
-
 
 def read(assignment: Assignment, content: bytes | str, language: str) -> SourceFile:
     """As `readers.read`, but text that was read just now is not read again."""
     format_ = FORMATS[assignment.format]
     if format_.is_export or len(content) > format_.size_limit:
         return readers.read(assignment, content, language)
-    inputs = assignment, decode(content) if isinstance(content, bytes) else content, language
-    with _lock:
-        file = next((file for known, file in _readings if known == inputs), None)
-        if not file:
-            file = readers.read(*inputs)
-            _readings.append((inputs, file))
-        return file
+    text = decode(content) if isinstance(content, bytes) else content
+    return _reader(assignment.path, assignment.format, assignment.group, text, language)()
+
+
+@lru_cache(CAPACITY)
+def _reader(
+    path: str, format_: str, group: Group | None, text: str, language: str
+) -> Callable[[], SourceFile]:
+    """Each text has a lock of its own, so a thread waits only for work that it needs itself."""
+    lock = threading.Lock()
+    file: SourceFile | None = None
+
+    def read_once() -> SourceFile:
+        nonlocal file
+        with lock:
+            file = file or readers.read(Assignment(path, format_, group), text, language)
+            return file
+
+    return read_once

@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from reqlens.model import Artifact
+from reqlens.numeric.vectors import Floats, Integers
 from reqlens.tags import spelling
 from reqlens.text.words import Analyzer
-from reqlens.vectors import Floats, Integers
 
 _REMEMBERED_ITEMS = 4000
 _FORGOTTEN_AT_ONCE = 1000
@@ -147,9 +147,9 @@ class Connections:
         return bag[::2][is_known], rows[is_known], self._weights(holders + 1, bag[1::2])[is_known]
 
     def _weights(self, holders: Floats, counts: Integers) -> Floats:
-        """Rarity is judged by the items seen so far, so that later items change no earlier step."""
-        rarity = np.log((self._seen + 2) / (holders + 0.5))
-        weights = (counts**0.7 * rarity**0.7).astype(np.float32)
+        """IDF is taken over the items seen so far, so that later items change no earlier step."""
+        idf = np.log((self._seen + 2) / (holders + 0.5))
+        weights = (counts**0.7 * idf**0.7).astype(np.float32)
         return np.asarray(weights / max(float(np.sqrt(weights @ weights)), 1e-9))
 
 

@@ -10,14 +10,14 @@ from operator import itemgetter
 import numpy as np
 from scipy.sparse import csr_array
 
-from reqlens import vectors
 from reqlens.model import Artifact
+from reqlens.numeric import vectors
+from reqlens.numeric.vectors import Floats, Integers, Sparse
 from reqlens.sources import ids
 from reqlens.tags import spelling
 from reqlens.text.words import analyzer, pack
-from reqlens.vectors import Floats, Integers, Sparse
 
-_COUNT_DAMPING = 0.7
+_TF_EXPONENT = 0.7
 _JIRA_DATES = ("%d/%b/%y %I:%M %p", "%d/%b/%y %H:%M", "%d/%b/%y")
 
 
@@ -59,7 +59,7 @@ class History:
         self.vocabulary = vectors.Vocabulary(counts, name_counts)
         self.counts = self.vocabulary.narrow(counts)
         self.name_terms = self.vocabulary.narrow(name_counts)
-        self.rarity = vectors.rarity(self.counts)
+        self.idf = vectors.idf(self.counts)
 
     def __len__(self) -> int:
         return len(self.items)
@@ -68,7 +68,7 @@ class History:
         return self.vocabulary.narrow(vectors.counts(bags))
 
     def weighted(self, counts: Sparse) -> Sparse:
-        return vectors.weighted(counts, self.rarity, _COUNT_DAMPING)
+        return vectors.weighted(counts, self.idf, _TF_EXPONENT)
 
     def tags_of(self, item: Artifact) -> list[int]:
         found = (self.numbers.get(spelling.key(tag.name)) for tag in item.tags)

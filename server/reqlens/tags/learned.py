@@ -8,57 +8,56 @@ import msgspec
 import numpy as np
 from scipy.special import expit
 
-from reqlens import vectors
 from reqlens.model import Artifact
+from reqlens.numeric import vectors
+from reqlens.numeric.vectors import Floats
 from reqlens.tags.connections import Connections
-from reqlens.tags.evidence import Evidence, Witness
+from reqlens.tags.features import Candidates, FeatureExtractor
 from reqlens.tags.history import History
-from reqlens.tags.learner import REASONS, Ranking
-from reqlens.vectors import Floats
+from reqlens.tags.learner import REASONS, Ranking, TagLearner
 
 
-class Ranker(msgspec.Struct):
+class TagRanker(msgspec.Struct):
     """A network with one hidden layer. benchmarks/fit_tag_ranker.py fits the one that ships."""
 
     inputs: dict[str, list[float]]
-    """For each feature of the evidence, its weight in each hidden unit."""
+    """For each feature, its weight in each hidden unit."""
     biases: list[float]
     outputs: list[float]
     intercept: float
 
-    def probability(self, evidence: Evidence) -> Floats:
+    def probability(self, candidates: Candidates) -> Floats:
         weights = np.array(list(self.inputs.values()), np.float32)
         hidden = np.tanh(
-            evidence.table(list(self.inputs)) @ weights + np.array(self.biases, np.float32)
+            candidates.table(list(self.inputs)) @ weights + np.array(self.biases, np.float32)
         )
         return np.asarray(expit(hidden @ np.array(self.outputs) + self.intercept))
 
 
 @cache
-def shipped_ranker() -> Ranker:
+def shipped_ranker() -> TagRanker:
     return msgspec.json.decode(
-        files("reqlens.tags").joinpath("ranker.json").read_bytes(), type=Ranker
+        files("reqlens.tags").joinpath("ranker.json").read_bytes(), type=TagRanker
     )
 
 
-class Learned:
+class LearnedMembership:
     def __init__(
-        self, history: History, previous: "Learned | None" = None, ranker: Ranker | None = None
+        self, history: History, previous: TagLearner | None = None, ranker: TagRanker | None = None
     ) -> None:
         self._history = history
         self._keys = list(history.numbers)
         self._ranker = ranker
-        self._connections: Connections = Connections(
-            history.items, history.analyzer, previous._connections if previous else None
-        )
-        self.witness = Witness(history, self._connections)
+        earlier = previous._connections if isinstance(previous, LearnedMembership) else None
+        self._connections: Connections = Connections(history.items, history.analyzer, earlier)
+        self.extractor = FeatureExtractor(history, self._connections)
 
     def rank(self, items: Sequence[Artifact]) -> list[Ranking]:
-        evidence = self.witness.gather(items)
+        candidates = self.extractor.candidates(items)
         ranker = self._ranker or shipped_ranker()
-        strengths = np.where(evidence.is_possible, ranker.probability(evidence), 0)
-        order = np.lexsort((evidence.tags, -strengths), axis=1)
-        tags = np.take_along_axis(evidence.tags, order, axis=1)
+        strengths = np.where(candidates.is_possible, ranker.probability(candidates), 0)
+        order = np.lexsort((candidates.tags, -strengths), axis=1)
+        tags = np.take_along_axis(candidates.tags, order, axis=1)
         strengths = np.take_along_axis(strengths, order, axis=1)
         return [
             [(tag, strength) for tag, strength in zip(*row, strict=True) if strength]

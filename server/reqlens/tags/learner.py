@@ -1,4 +1,4 @@
-"""What every tag learner offers. To add one, implement `TagLearner` and name it in `tagger`."""
+"""What every tag learner offers."""
 
 from collections.abc import Sequence
 from typing import Protocol

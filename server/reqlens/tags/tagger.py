@@ -7,19 +7,18 @@ from itertools import islice
 
 import numpy as np
 
-from reqlens import vectors
 from reqlens.config import TagSettings
 from reqlens.model import Artifact, Kind
+from reqlens.numeric import vectors
 from reqlens.tags import spelling
 from reqlens.tags.history import History
-from reqlens.tags.learned import Learned
 from reqlens.tags.learner import Ranking, TagLearner
-from reqlens.tags.tagrec import TagRec
+from reqlens.tags.registry import TAG_LEARNERS
 from reqlens.text.words import unpack
 from reqlens.trace.snapshot import Contents
 
 _BATCH = 256
-_ITEMS_TO_JUDGE_RARITY_BY = 2000
+_ITEMS_FOR_IDF = 2000
 _STRONGLY_RELATED = 20
 _DISMISSED = 0.5
 """The paper's feedback rule (section III-G)."""
@@ -47,12 +46,10 @@ class Tagger:
         self.items, self.language, self.settings = items, language, settings
         self.history = History(items, language)
         self._learner: TagLearner | None = None
-        if self.history and settings.learner == "tagrec":
-            self._learner = TagRec(self.history)
-        elif self.history:
+        if self.history:
             earlier = previous._learner if previous else None
-            self._learner = Learned(self.history, earlier if isinstance(earlier, Learned) else None)
-        sample = vectors.counts([item.terms for item in items[-_ITEMS_TO_JUDGE_RARITY_BY:]])
+            self._learner = TAG_LEARNERS[settings.learner].load()(self.history, earlier)
+        sample = vectors.counts([item.terms for item in items[-_ITEMS_FOR_IDF:]])
         self._sampled_terms, self._sample_size = np.sort(sample.indices), sample.shape[0]
 
     def suggest(self, item: Artifact, dismissed: Collection[str] = ()) -> list[TagSuggestion]:
@@ -81,15 +78,14 @@ class Tagger:
                 yield [TagSuggestion(self.history.names[tag], strength) for tag, strength in best]
 
     def confident(
-        self, found: Sequence[TagSuggestion], dismissed: Collection[str]
+        self, found: Sequence[TagSuggestion], dismissed: Collection[str], least: float
     ) -> list[TagSuggestion]:
         """Those worth proposing unasked. A dismissed tag never is, however strong it stays."""
         unwanted = set(map(spelling.key, dismissed))
         return [
             suggestion
             for suggestion in found
-            if (suggestion.strength or 0) >= self.settings.threshold
-            and spelling.key(suggestion.name) not in unwanted
+            if (suggestion.strength or 0) >= least and spelling.key(suggestion.name) not in unwanted
         ]
 
     def new_tags(self, item: Artifact, count: int) -> list[TagSuggestion]:
@@ -152,20 +148,21 @@ class Taggers:
     """Work items have one set of tags, and the other items another."""
 
     def __init__(self, contents: Contents, previous: "Taggers | None" = None) -> None:
-        self._names = contents.catalog.names
-        self._by_side: dict[bool, Tagger] = {}
-        for is_work in (True, False):
-            earlier = previous._by_side[is_work] if previous else None
-            language, settings = contents.languages[is_work], contents.config.tags
-            if previous and earlier and previous._names is self._names:
-                items = earlier.items
-            else:
-                items = [a for a in self._names.items if (a.kind is Kind.WORK_ITEM) is is_work]
-            inputs = items, language, settings
-            if earlier and (earlier.items, earlier.language, earlier.settings) == inputs:
-                self._by_side[is_work] = earlier
-            else:
-                self._by_side[is_work] = Tagger(*inputs, earlier)
+        self._work_items: Tagger = tagger_for(
+            contents, Kind.WORK_ITEM, previous._work_items if previous else None
+        )
+        self._others: Tagger = tagger_for(
+            contents, Kind.REQUIREMENT, previous._others if previous else None
+        )
 
     def of(self, kind: Kind) -> Tagger:
-        return self._by_side[kind is Kind.WORK_ITEM]
+        return self._work_items if kind is Kind.WORK_ITEM else self._others
+
+
+def tagger_for(contents: Contents, kind: Kind, previous: Tagger | None = None) -> Tagger:
+    names = contents.catalog.names
+    items = names.work_items if kind is Kind.WORK_ITEM else names.other_items
+    inputs = items, contents.languages.of(kind), contents.config.tags
+    if previous and (previous.items, previous.language, previous.settings) == inputs:
+        return previous
+    return Tagger(*inputs, previous)

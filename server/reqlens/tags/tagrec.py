@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reqlens import vectors
 from reqlens.model import Artifact
+from reqlens.numeric import vectors
+from reqlens.numeric.vectors import Sparse
 from reqlens.tags.history import History
-from reqlens.tags.learner import REASONS, Ranking
-from reqlens.vectors import Sparse
+from reqlens.tags.learner import REASONS, Ranking, TagLearner
 
 _RANKED = 50
 _SATURATED = 0.995
@@ -37,7 +37,7 @@ def correlations(history: History) -> Sparse:
 
 
 class TagRec:
-    def __init__(self, history: History) -> None:
+    def __init__(self, history: History, previous: TagLearner | None = None) -> None:
         self._history = history
         found = correlations(history)
         # Equation 3's product as a sum.

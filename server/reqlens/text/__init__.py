@@ -1,1 +1,1 @@
-"""Words, their stems and their language. Knows nothing of files or artifacts."""
+"""Words, their stems and their language."""

@@ -2,10 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cache
 from itertools import chain
 
 from stop_words import get_stop_words
+
+from reqlens.model import Kind
 
 ENGLISH = "english"
 LANGUAGES = (
@@ -25,6 +28,17 @@ _ENGLISH_GRAMMAR = """
     why will with within without won would you your
 """
 _SAMPLE_CHARACTERS = 600
+
+
+@dataclass(frozen=True)
+class Languages:
+    """Artifacts that are compared must share stems, so a workspace has at most two languages."""
+
+    work_items: str
+    others: str
+
+    def of(self, kind: Kind | None) -> str:
+        return self.work_items if kind is Kind.WORK_ITEM else self.others
 
 
 @cache
@@ -51,6 +65,6 @@ def vote(text: str) -> str:
     return likeliest if counts[likeliest] > 1 else ""
 
 
-def elect(votes: Iterable[str]) -> str:
+def commonest(votes: Iterable[str]) -> str:
     total = Counter(votes)
     return max(LANGUAGES, key=total.__getitem__)

@@ -46,8 +46,7 @@ def directions(
 
 def traced_items(catalog: Catalog) -> list[Artifact]:
     """The requirements and use cases. A project with none keeps what it wants in its work items."""
-    names = catalog.names
-    return names.specification or [item for item in names.items if item.kind is Kind.WORK_ITEM]
+    return catalog.names.specification or catalog.names.work_items
 
 
 def _select(config: Config, catalog: Catalog, name: str) -> ByPath:

@@ -6,6 +6,8 @@ from reqlens.decisions.records import Verdict
 from reqlens.model import Artifact, Citation, Kind, Role
 
 Pair = tuple[str, str]
+Answer = tuple[Artifact, Artifact, bool]
+"""Two artifacts, and whether they are linked."""
 
 _ABSTRACTNESS = {kind: rank for rank, kind in enumerate(Kind)}
 
@@ -70,6 +72,12 @@ class Link:
         if self.target.kind is Kind.CODE:
             return stated & {Role.IMPLEMENTS, Role.VERIFIES} or {Role.IMPLEMENTS}
         return {Role.RELATES if self.target.kind is Kind.WORK_ITEM else Role.REFINES}
+
+    @property
+    def provenance(self) -> str:
+        """Where it is declared, and who decided it when."""
+        places = [f"declared at {found.location}" for found in self.declarations[:1]]
+        return "; ".join([*places, *(ruling.signature for ruling in self.rulings)])
 
     def partner(self, of: Artifact) -> Artifact:
         return self.target if self.source.id == of.id else self.source

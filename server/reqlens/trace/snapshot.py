@@ -8,6 +8,7 @@ from reqlens.model import SourceFile
 from reqlens.sources import readers, recent
 from reqlens.sources.discovery import Discovery
 from reqlens.text.fingerprints import text_digest
+from reqlens.text.languages import Languages
 from reqlens.trace.declared import Declared
 from reqlens.trace.directions import Direction, directions
 from reqlens.trace.matrix import Matrix
@@ -22,7 +23,7 @@ class Contents:
     config_error: ConfigError | None
     """If set, `config` is the last one that could be read."""
     discovery: Discovery
-    languages: dict[bool, str]
+    languages: Languages
     catalog: Catalog
     declared: Declared
 
@@ -32,7 +33,7 @@ class Contents:
 
     def language_of(self, path: str) -> str:
         file = self.catalog.files.get(path)
-        return (file.language if file else "") or self.languages[False]
+        return (file.language if file else "") or self.languages.others
 
     def read(self, path: str, content: str | bytes) -> SourceFile | None:
         """Reads another version of a file, such as an editor's buffer, without indexing it."""

@@ -9,18 +9,18 @@ from reqlens.trace.matrix import Matrix
 
 
 @dataclass(frozen=True)
-class Change:
+class Difference:
     artifact: Artifact
     summary: str
     lines: list[str]
     """Those that went (`-`) and came (`+`)."""
 
 
-def changes(link: Link, matrix: Matrix) -> list[Change]:
+def changes(link: Link, matrix: Matrix) -> list[Difference]:
     """What has happened to the link's ends since it was last reviewed."""
     if not link.rulings:
         return [
-            Change(
+            Difference(
                 d.cited,
                 f"{d.cited.label} is at revision {d.cited.revision}, "
                 f"but the marker cites revision {d.citation.revision}",
@@ -31,7 +31,7 @@ def changes(link: Link, matrix: Matrix) -> list[Change]:
         ][:1]
     placed = next(p for p in matrix.rulings_on(link.pair) if p.ruling.id == link.rulings[-1].id)
     return [
-        Change(
+        Difference(
             artifact,
             f"{artifact.label} has changed since the link was {placed.ruling.signature}",
             anchors.changes(anchor, artifact),

@@ -8,9 +8,9 @@ from itertools import accumulate, pairwise
 from reqlens.model import Artifact, Kind, Naming, Shape, Span, line_span
 from reqlens.sources import ids, places
 from reqlens.sources.code import languages
+from reqlens.sources.code.fingerprints import NormalizedCode
 from reqlens.sources.code.markers import ANY_MARKER, Markers
-from reqlens.sources.code.meaning import Meaning
-from reqlens.sources.code.syntax import Layout, Unit, layout_of
+from reqlens.sources.code.syntax import ParsedSource, Unit, parse
 from reqlens.sources.reading import Reading
 from reqlens.text.words import name_bag
 
@@ -35,28 +35,28 @@ def read(reading: Reading) -> None:
         if reading.skipped:
             return
     source = text.encode(errors="replace")
-    code = _Code(reading, source, layout_of(source, language))
+    code = _Code(reading, source, parse(source, language))
     code.add_artifacts()
     code.add_citations()
     code.add_terms()
 
 
 class _Code:
-    def __init__(self, reading: Reading, source: bytes, layout: Layout) -> None:
+    def __init__(self, reading: Reading, source: bytes, parsed: ParsedSource) -> None:
         self._reading = reading
         self._source = source
-        self._layout = layout
-        self._units = [] if reading.whole_file else layout.units
+        self._parsed = parsed
+        self._units = [] if reading.whole_file else parsed.units
         self._starts = [unit.start for unit in self._units]
         self._numbers = {id(unit): number for number, unit in enumerate(self._units, 1)}
         self._line_starts = [0, *accumulate(len(line) + 1 for line in source.split(b"\n"))]
 
     def add_artifacts(self) -> None:
         reading, source = self._reading, self._source
-        meaning = Meaning(source, self._layout)
+        normalized = NormalizedCode(source, self._parsed)
         by_path = Kind.TEST if places.is_test_code(reading.path) else Kind.CODE
         kind = reading.group.kind if reading.group else by_path
-        top_level = [unit for unit in self._layout.units if not unit.parent]
+        top_level = [unit for unit in self._parsed.units if not unit.parent]
         only_name = self._name_of(top_level[0]) if len(top_level) == 1 else b""
         name = places.file_name(reading.path)
         reading.add(
@@ -71,7 +71,7 @@ class _Code:
                 last_line=len(reading.lines) - 1,
                 shape=Shape.FILE,
                 naming=Naming.DERIVED,
-                fingerprint=meaning.fingerprint((0, len(source)), only_name),
+                fingerprint=normalized.fingerprint((0, len(source)), only_name),
             )
         )
         for unit in self._units:
@@ -89,13 +89,13 @@ class _Code:
                     last_line=self._position(unit.end)[0],
                     shape=unit.shape,
                     naming=Naming.DERIVED,
-                    fingerprint=meaning.fingerprint((unit.start, unit.end), self._name_of(unit)),
+                    fingerprint=normalized.fingerprint((unit.start, unit.end), self._name_of(unit)),
                 )
             )
 
     def add_citations(self) -> None:
         reading, markers = self._reading, Markers()
-        for start, end in self._layout.comments:
+        for start, end in self._parsed.comments:
             line, column = self._position(start)
             reading.comments.append((line, column, *self._position(end)))
             markers.read(self._text(start, end), line, column, self._owner(start))
@@ -122,11 +122,11 @@ class _Code:
             while unit:
                 bags[self._numbers[id(unit)]].update(terms)
                 unit = unit.parent
-        top_level = [unit for unit in self._layout.units if not unit.parent]
+        top_level = [unit for unit in self._parsed.units if not unit.parent]
         classes = [unit.name for unit in top_level if unit.shape is Shape.CLASS]
         names = [" ".join([places.stem(reading.path), *classes[:1]])]
         names += [self._text(*unit.name_at) if unit.parent else unit.name for unit in self._units]
-        members = [self._text(*unit.name_at) for unit in self._layout.units]
+        members = [self._text(*unit.name_at) for unit in self._parsed.units]
         contexts = [" ".join([places.folder_of(reading.path), *members]), *[""] * len(self._units)]
         for artifact, bag, name, context in zip(
             reading.artifacts, bags, names, contexts, strict=True
@@ -139,7 +139,7 @@ class _Code:
     def _without_markers(self) -> bytes:
         """Markers are answers, not evidence, and a licence says nothing about the code."""
         source = bytearray(self._source)
-        for start, end in self._layout.comments:
+        for start, end in self._parsed.comments:
             comment = self._source[start:end]
             if start < _HEADER_CHARACTERS and _LICENCE.search(comment) and not self._unit_at(start):
                 source[start:end] = b" " * len(comment)

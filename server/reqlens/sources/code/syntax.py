@@ -40,7 +40,7 @@ class Unit:
 
 
 @dataclass
-class Layout:
+class ParsedSource:
     comments: list[Extent]
     units: list[Unit] = field(default_factory=list)
     strings: list[Extent] = field(default_factory=list)
@@ -48,14 +48,14 @@ class Layout:
     brackets: list[Extent] = field(default_factory=list)
 
 
-def layout_of(source: bytes, language: Language) -> Layout:
+def parse(source: bytes, language: Language) -> ParsedSource:
     if not language.grammar:
         pattern = _ANY_COMMENT % re.escape(language.comment[0].encode())
-        return Layout([found.span() for found in re.finditer(pattern, source, re.MULTILINE)])
+        return ParsedSource([found.span() for found in re.finditer(pattern, source, re.MULTILINE)])
     grammar, query = compiled(language)
     cursor = QueryCursor(query)
     cursor.set_max_start_depth(8 * limits.NESTING)  # a query's time grows with the square of depth
-    captured = cursor.captures(_parse(Parser(grammar), source).root_node)
+    captured = cursor.captures(_syntax_tree(Parser(grammar), source).root_node)
 
     def extents(name: str) -> list[Extent]:
         return sorted({node.byte_range for node in captured.get(name, ())})
@@ -64,7 +64,7 @@ def layout_of(source: bytes, language: Language) -> Layout:
         (n, sort) for sort in ("namespace", "class", "function") for n in captured.get(sort, ())
     ]
     nodes.sort(key=lambda pair: (pair[0].start_byte, -pair[0].end_byte))
-    return Layout(
+    return ParsedSource(
         comments=extents("comment"),
         units=_units(nodes, source),
         strings=extents("string"),
@@ -73,7 +73,7 @@ def layout_of(source: bytes, language: Language) -> Layout:
     )
 
 
-def _parse(parser: Parser, source: bytes) -> Tree:
+def _syntax_tree(parser: Parser, source: bytes) -> Tree:
     """Recovering from a long run of syntax errors can take the parser hours."""
     seconds = limits.PARSING_SECONDS
     seconds += limits.PARSING_SECONDS_PER_MEGABYTE * len(source) // limits.MEGABYTE

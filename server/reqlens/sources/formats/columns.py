@@ -33,7 +33,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Layout:
+class ColumnMap:
     id: int
     title: list[int]
     text: list[int]
@@ -45,7 +45,7 @@ class Layout:
     names_requirements: bool
 
 
-def guess(header: Sequence[str], stated: Columns) -> Layout | None:
+def guess(header: Sequence[str], stated: Columns) -> ColumnMap | None:
     """None unless the row is a header with an id column, and a title or text column."""
     keys = [_key(name) for name in header]
 
@@ -72,7 +72,7 @@ def guess(header: Sequence[str], stated: Columns) -> Layout | None:
         and (role := Role.RELATES if _ISSUE_LINK.match(key) else fields.link_role(key))
     }
     names_requirements = any(keys[index].startswith("req") for index in taken)
-    return Layout(
+    return ColumnMap(
         id=id_columns[0],
         title=title[:1],
         text=text,
@@ -90,33 +90,35 @@ def _key(header: str) -> str:
     return fields.plain_key(custom[1] if custom else header)
 
 
-def add_row(reading: Reading, layout: Layout, row: Sequence[Cell]) -> Artifact:
+def add_row(reading: Reading, mapping: ColumnMap, row: Sequence[Cell]) -> Artifact:
     def filled(indexes: Sequence[int]) -> list[Cell]:
         return [row[index] for index in indexes if index < len(row) and row[index].text]
 
     def text_of(indexes: Sequence[int]) -> str:
         return "\n".join(cell.text for cell in filled(indexes))
 
-    name, span = row[layout.id].text, row[layout.id].span
-    is_work = layout.from_tracker and "requirement" not in text_of(layout.issue_type).lower()
+    name, span = row[mapping.id].text, row[mapping.id].span
+    is_work = mapping.from_tracker and "requirement" not in text_of(mapping.issue_type).lower()
     kind = Kind.WORK_ITEM if is_work else Kind.REQUIREMENT
     artifact = Artifact(
         name=name,
-        kind=reading.kind(name, kind if layout.from_tracker or layout.names_requirements else None),
-        title=" ".join(text_of(layout.title).split()),
-        text=text_of(layout.text),
+        kind=reading.kind(
+            name, kind if mapping.from_tracker or mapping.names_requirements else None
+        ),
+        title=" ".join(text_of(mapping.title).split()),
+        text=text_of(mapping.text),
         span=span,
         first_line=span.line,
         last_line=span.line,
-        created=text_of(layout.created),
+        created=text_of(mapping.created),
         tags=tuple(
             tag
-            for cell in filled(layout.tags)
+            for cell in filled(mapping.tags)
             for tag in fields.tags(cell.text, cell.span.line, cell.span.start)
         ),
     )
     owner = reading.add(artifact)
-    for index, role in layout.links.items():
+    for index, role in mapping.links.items():
         for cell in filled([index]):
             fields.cite_ids(reading, owner, cell.text, cell.span, role)
     return artifact

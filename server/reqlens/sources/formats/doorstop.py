@@ -3,7 +3,7 @@
 from reqlens.model import Artifact, Kind, Naming, Role, Severity, line_span
 from reqlens.sources import ids, places
 from reqlens.sources.formats import front_matter, outline, yaml_entries
-from reqlens.sources.formats.yaml_entries import Entry
+from reqlens.sources.formats.yaml_entries import YamlEntry
 from reqlens.sources.reading import Reading
 
 _FALSE = ("false", "no", "off")
@@ -48,7 +48,7 @@ def read(reading: Reading) -> None:
     _add_links(reading, entries)
 
 
-def _add_links(reading: Reading, entries: dict[str, Entry]) -> None:
+def _add_links(reading: Reading, entries: dict[str, YamlEntry]) -> None:
     if links := entries.get("links"):
         reading.link_fields.append(links.as_field())
         for scalar in links.scalars:

@@ -5,7 +5,7 @@ import re
 from reqlens.model import Artifact, Kind, Naming, Span, line_span
 from reqlens.sources import ids, places
 from reqlens.sources.formats import fields, outline
-from reqlens.sources.formats.yaml_entries import Entry
+from reqlens.sources.formats.yaml_entries import YamlEntry
 from reqlens.sources.reading import Reading, joined
 
 _LEADING_ID = re.compile(rf"({ids.NUMBERED})(?![^\W_])[\s:.–—-]*")
@@ -23,7 +23,7 @@ def id_in_file_name(path: str) -> str:
     return found[1] if found and (ids.kind_of(found[1]) or found[1].isupper()) else stem
 
 
-def add_item(reading: Reading, entries: dict[str, Entry], body: int, kind: Kind) -> int:
+def add_item(reading: Reading, entries: dict[str, YamlEntry], body: int, kind: Kind) -> int:
     """Adds the whole file as an item whose text starts on the line `body`."""
     stated_id = entries["id"].text if "id" in entries else ""
     name = stated_id or id_in_file_name(reading.path)
@@ -60,14 +60,14 @@ def add_item(reading: Reading, entries: dict[str, Entry], body: int, kind: Kind)
     return owner
 
 
-def add_tags(artifact: Artifact, entries: dict[str, Entry]) -> None:
+def add_tags(artifact: Artifact, entries: dict[str, YamlEntry]) -> None:
     for key, entry in entries.items():
         if key in fields.TAG_KEYS:
             artifact.tag_field = artifact.tag_field or entry.as_field(key)
             artifact.tags += entry.as_tags()
 
 
-def _add_links(reading: Reading, owner: int, entries: dict[str, Entry]) -> None:
+def _add_links(reading: Reading, owner: int, entries: dict[str, YamlEntry]) -> None:
     for key, entry in entries.items():
         if key in _PATH_KEYS:
             for scalar in entry.scalars:

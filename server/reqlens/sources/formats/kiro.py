@@ -5,7 +5,7 @@ import re
 from reqlens.model import Field, Kind, ListStyle, Role, Span
 from reqlens.sources import criteria
 from reqlens.sources.formats import outline, sections
-from reqlens.sources.formats.sections import Document, Section
+from reqlens.sources.formats.sections import MarkdownDocument, Section
 
 _FILE = re.compile(r"(?:^|/)\.kiro/specs/(.+)/(\w+)\.md$", re.IGNORECASE)
 # The word before the number is translated in some projects.
@@ -15,7 +15,7 @@ _TASK = re.compile(r"\s*[-*] \[.\]\*? +(\d+(?:\.\d+)*)\.? +(.*)")
 _PREFIXED = re.compile(r"R\d")
 
 
-def read(document: Document) -> None:
+def read(document: MarkdownDocument) -> None:
     if not (found := _FILE.search(document.reading.path)):
         return
     feature, name = found[1], found[2].lower()
@@ -28,7 +28,7 @@ def read(document: Document) -> None:
         document.reading.skipped = "of Kiro's files, only requirements and tasks define items"
 
 
-def _read_requirement(document: Document, heading: outline.Heading, feature: str) -> None:
+def _read_requirement(document: MarkdownDocument, heading: outline.Heading, feature: str) -> None:
     found = _REQUIREMENT.match(heading.text)
     if not found or heading.level not in (2, 3):
         return
@@ -65,7 +65,7 @@ def _read_requirement(document: Document, heading: outline.Heading, feature: str
         document.reading.cite(owner, story.name, section.span, Role.REFINES, required=True)
 
 
-def _read_tasks(document: Document, feature: str) -> None:
+def _read_tasks(document: MarkdownDocument, feature: str) -> None:
     lines = document.lines
     tasks = [(number, task) for number, line in enumerate(lines) if (task := _TASK.match(line))]
     following = [number for number, _ in tasks[1:]] + [len(lines)]
@@ -83,7 +83,7 @@ def _read_tasks(document: Document, feature: str) -> None:
         _add_task(document, section)
 
 
-def _add_task(document: Document, section: Section) -> None:
+def _add_task(document: MarkdownDocument, section: Section) -> None:
     reading, lines = document.reading, document.lines
     earlier = len(reading.citations)
     owner = sections.add(document, section)

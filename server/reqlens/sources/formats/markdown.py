@@ -16,7 +16,7 @@ from reqlens.sources.formats import (
     strictdoc,
     yaml_entries,
 )
-from reqlens.sources.formats.sections import Document
+from reqlens.sources.formats.sections import MarkdownDocument
 from reqlens.sources.reading import Reading
 
 _TRACKER_KEYS = frozenset({"assignee", "assignees", "labels"})
@@ -33,7 +33,7 @@ def read(reading: Reading) -> None:
         reading.skipped = "Backlog.md keeps notes here, not tasks"
         return
     if not (reading.whole_file or (entries and kind is Kind.WORK_ITEM)):
-        document = Document(reading, outline.without_examples(lines, body))
+        document = MarkdownDocument(reading, outline.without_examples(lines, body))
         if _read_many(document, own_id=entries["id"].text if "id" in entries else ""):
             return
     if kind:
@@ -44,7 +44,7 @@ def read(reading: Reading) -> None:
         reading.skipped = "no front matter, heading, bullet or table row in it defines an item"
 
 
-def _read_many(document: Document, own_id: str) -> bool:
+def _read_many(document: MarkdownDocument, own_id: str) -> bool:
     reading = document.reading
     if ids.is_numbered(own_id):
         defined = markdown_items.ids_in_headings(document)
@@ -66,7 +66,7 @@ def _read_many(document: Document, own_id: str) -> bool:
     return False
 
 
-def _kind_as_one_item(reading: Reading, entries: dict[str, yaml_entries.Entry]) -> Kind | None:
+def _kind_as_one_item(reading: Reading, entries: dict[str, yaml_entries.YamlEntry]) -> Kind | None:
     """The file's kind if it is read as one item, or None if it is just a page."""
     path = reading.path
     if places.is_front_page(path) and not reading.whole_file and "id" not in entries:

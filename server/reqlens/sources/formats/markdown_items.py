@@ -8,7 +8,7 @@ from itertools import pairwise
 from reqlens.model import SPECIFYING, Kind, Span
 from reqlens.sources import ids, places
 from reqlens.sources.formats import markdown_tables, sections
-from reqlens.sources.formats.sections import Document, Section
+from reqlens.sources.formats.sections import MarkdownDocument, Section
 
 _ID_FIRST = re.compile(
     rf"(?:\d[\d.]* +)?[*_`\[]*(?P<id>{ids.NUMBERED})[*_`\]]*(?:[:.–—]|\s|$)[\s:–—*-]*(?P<title>.*)"
@@ -26,7 +26,7 @@ _LEAST_PLAIN_BULLETS = 3
 _ABOUT_CHANGES = re.compile(r"change-?log|release.?notes", re.IGNORECASE)
 
 
-def read(document: Document, scope: str = "") -> None:
+def read(document: MarkdownDocument, scope: str = "") -> None:
     reading = document.reading
     if _ABOUT_CHANGES.search(places.file_name(reading.path)):
         return
@@ -41,7 +41,7 @@ def read(document: Document, scope: str = "") -> None:
         _add_all(document, _in_plain_bullets(document), scope)
 
 
-def _add_all(document: Document, found: list[Section], scope: str) -> None:
+def _add_all(document: MarkdownDocument, found: list[Section], scope: str) -> None:
     for section, following in pairwise(found):
         section.end = min(section.end, following.first_line)
     headed = {heading.line for heading in document.headings}
@@ -52,11 +52,11 @@ def _add_all(document: Document, found: list[Section], scope: str) -> None:
         sections.add(document, section)
 
 
-def ids_in_headings(document: Document) -> set[str]:
+def ids_in_headings(document: MarkdownDocument) -> set[str]:
     return {section.name for section in _credible(document, list(_under_headings(document)))}
 
 
-def _under_headings(document: Document) -> Iterator[Section]:
+def _under_headings(document: MarkdownDocument) -> Iterator[Section]:
     for heading in document.headings:
         found = _ID_FIRST.match(heading.text) or _ID_LAST.match(heading.text)
         if found and ids.is_numbered(found["id"]):
@@ -72,7 +72,7 @@ def _under_headings(document: Document) -> Iterator[Section]:
             )
 
 
-def _in_plain_bullets(document: Document) -> list[Section]:
+def _in_plain_bullets(document: MarkdownDocument) -> list[Section]:
     """Most such lists cite. They define only in a file whose name says that it specifies."""
     path = document.reading.path
     name = places.stem(path)
@@ -85,7 +85,7 @@ def _in_plain_bullets(document: Document) -> list[Section]:
     return found if len(found) >= _LEAST_PLAIN_BULLETS else []
 
 
-def _in_bullets(document: Document, form: re.Pattern[str]) -> Iterator[Section]:
+def _in_bullets(document: MarkdownDocument, form: re.Pattern[str]) -> Iterator[Section]:
     for number, line in enumerate(document.lines):
         if (found := form.match(line)) and ids.is_numbered(found["id"]):
             yield Section(
@@ -100,7 +100,7 @@ def _in_bullets(document: Document, form: re.Pattern[str]) -> Iterator[Section]:
             )
 
 
-def _credible(document: Document, found: list[Section]) -> list[Section]:
+def _credible(document: MarkdownDocument, found: list[Section]) -> list[Section]:
     """Leaves out words that only look like ids, such as `Step1` or a lone `GPT-4`."""
     reading = document.reading
     expected = reading.group is not None or places.sounds_like_specification(reading.path)

@@ -8,39 +8,39 @@ from reqlens.model import Field, ListStyle, Span
 from reqlens.sources import ids, places
 from reqlens.sources.formats import columns
 from reqlens.sources.formats.columns import Cell
-from reqlens.sources.formats.sections import Document
+from reqlens.sources.formats.sections import MarkdownDocument
 
 _RULE = re.compile(r"[ |:]*-[ |:-]*$")
 _BAR = re.compile(r"(?<!\\)\|")
 _DECORATION = re.compile(r"\]\([^()]*+\)|<a [^<>]*+>|</a>|[*`\[\]]")
 
 
-def read(document: Document, taken: set[str], scope: str) -> None:
+def read(document: MarkdownDocument, taken: set[str], scope: str) -> None:
     """Adds the rows whose ids are not among the `taken` ones."""
     reading = document.reading
     stated = reading.group.columns if reading.group else Columns()
     for first, rows in _tables(document.lines, reading.lines):
-        layout = columns.guess([cell.text for cell in rows[0]], stated)
-        if not layout or _is_matrix(document, first):
+        mapping = columns.guess([cell.text for cell in rows[0]], stated)
+        if not mapping or _is_matrix(document, first):
             continue
         for row in rows[1:]:
-            if layout.id >= len(row):
+            if mapping.id >= len(row):
                 continue
-            typed = row[layout.id]
+            typed = row[mapping.id]
             name = _DECORATION.sub("", typed.text)
             if ids.is_numbered(name) and name.casefold() not in taken:
                 start = typed.span.start + typed.text.find(name)
                 span = Span(typed.span.line, start, start + len(name))
-                row[layout.id] = Cell(name, span if name in typed.text else typed.span)
-                artifact = columns.add_row(reading, layout, row)
+                row[mapping.id] = Cell(name, span if name in typed.text else typed.span)
+                artifact = columns.add_row(reading, mapping, row)
                 artifact.scope = scope
-                for index in layout.tags[:1]:
+                for index in mapping.tags[:1]:
                     if index < len(row):
                         at = row[index].span
                         artifact.tag_field = Field(at.line, at.start, at.line, ListStyle.COMMAS)
 
 
-def _is_matrix(document: Document, line: int) -> bool:
+def _is_matrix(document: MarkdownDocument, line: int) -> bool:
     """A trace matrix starts its rows with ids too, but cites them."""
     above = [heading.text for heading in document.headings if heading.line < line][-1:]
     return any(map(places.sounds_like_matrix, [places.file_name(document.reading.path), *above]))

@@ -6,12 +6,12 @@ from bisect import bisect_left
 from reqlens.model import Kind, Naming, Span
 from reqlens.sources import ids
 from reqlens.sources.formats import outline, sections
-from reqlens.sources.formats.sections import Document, Section
+from reqlens.sources.formats.sections import MarkdownDocument, Section
 
 _ID_LINE = re.compile(r"`{0,2}(([A-Za-z]+~\w[\w.-]*)~(\d+))`{0,2}\s*(?:<a .*)?$")
 
 
-def read(document: Document) -> None:
+def read(document: MarkdownDocument) -> None:
     lines = document.lines
     found = [
         (n, id_) for n, line in enumerate(lines) if "~" in line and (id_ := _ID_LINE.match(line))

@@ -4,13 +4,13 @@ import re
 
 from reqlens.model import Kind, Naming, Span
 from reqlens.sources.formats import sections
-from reqlens.sources.formats.sections import Document, Section
+from reqlens.sources.formats.sections import MarkdownDocument, Section
 
 _FOLDER = re.compile(r"(?:^|/)openspec/(?:specs/(.+)/spec\.md$)?", re.IGNORECASE)
 _REQUIREMENT = re.compile(r"Requirement: *(\S.*)", re.IGNORECASE)
 
 
-def read(document: Document) -> None:
+def read(document: MarkdownDocument) -> None:
     reading = document.reading
     if not (found := _FOLDER.search(reading.path)):
         return

@@ -15,7 +15,7 @@ _BOOKKEEPING = frozenset({"status", "needs", "mid", "uid", "priority", "owner", 
 
 
 @dataclass
-class Document:
+class MarkdownDocument:
     reading: Reading
     lines: list[str]
     """Without examples."""
@@ -50,7 +50,7 @@ class Section:
     revision: str = ""
 
 
-def add(document: Document, section: Section) -> int:
+def add(document: MarkdownDocument, section: Section) -> int:
     reading = document.reading
     # One entry of the configuration cannot name both a file's stories and its requirements.
     is_story = section.kind is Kind.USE_CASE
@@ -81,7 +81,7 @@ def add(document: Document, section: Section) -> int:
     return owner
 
 
-def _take_field(document: Document, owner: int, number: int, end: int) -> int:
+def _take_field(document: MarkdownDocument, owner: int, number: int, end: int) -> int:
     """Reads the field on a line, if there is one, and returns the first line not taken."""
     reading, lines = document.reading, document.lines
     label = _LABELLED.match(lines[number])

@@ -5,7 +5,7 @@ import re
 from reqlens.model import Kind, Role, Span
 from reqlens.sources import places
 from reqlens.sources.formats import markdown_items, sections
-from reqlens.sources.formats.sections import Document, Section
+from reqlens.sources.formats.sections import MarkdownDocument, Section
 
 _FILE = re.compile(r"(?:^|/)specs/(\d+-[^/]+)/.*\.md$", re.IGNORECASE)
 _STORY = re.compile(r"(User Story (\d+))[\s:–—-]*(.*?)(?:\(Priority.*)?$", re.IGNORECASE)
@@ -19,7 +19,7 @@ _PLACEHOLDER = re.compile(
 )
 
 
-def read(document: Document) -> None:
+def read(document: MarkdownDocument) -> None:
     reading = document.reading
     if not (found := _FILE.search(reading.path)):
         return
@@ -37,7 +37,7 @@ def read(document: Document) -> None:
         reading.skipped = "spec-kit's plans and checklists cite requirements but define none"
 
 
-def _read_stories(document: Document, feature: str) -> None:
+def _read_stories(document: MarkdownDocument, feature: str) -> None:
     for heading in document.headings:
         if story := _STORY.match(heading.text):
             section = Section(
@@ -53,7 +53,7 @@ def _read_stories(document: Document, feature: str) -> None:
             sections.add(document, section)
 
 
-def _read_tasks(document: Document, feature: str) -> None:
+def _read_tasks(document: MarkdownDocument, feature: str) -> None:
     reading = document.reading
     for number, line in enumerate(document.lines):
         if not (task := _TASK.match(line)):

@@ -11,7 +11,7 @@ from reqlens import limits
 from reqlens.model import Artifact, Field, ListStyle, Naming, Span
 from reqlens.sources import ids
 from reqlens.sources.formats import fields, openfasttrace
-from reqlens.sources.formats.sections import Document
+from reqlens.sources.formats.sections import MarkdownDocument
 from reqlens.sources.reading import Reading, Unreadable, joined
 
 _DIRECTIVE = re.compile(r"\s*\.\. +([\w:-]+?)::(?: +(.*))?$")
@@ -38,10 +38,10 @@ def read_rst(reading: Reading) -> None:
     reading.format = "Sphinx-Needs"
     if not reading.artifacts:
         reading.format = "OpenFastTrace"
-        openfasttrace.read(Document(reading, lines))
+        openfasttrace.read(MarkdownDocument(reading, lines))
 
 
-def read_myst(document: Document) -> None:
+def read_myst(document: MarkdownDocument) -> None:
     lines = document.lines
     blocks: dict[int, tuple[str, int]] = {}
     types: dict[int, str] = {}

@@ -101,10 +101,10 @@ def _stated_columns(reading: Reading) -> Columns:
     return reading.group.columns if reading.group else Columns()
 
 
-def _find_header(rows: Rows, stated: Columns) -> tuple[int, columns.Layout] | None:
+def _find_header(rows: Rows, stated: Columns) -> tuple[int, columns.ColumnMap] | None:
     for index, (_, row) in enumerate(rows[:ROWS_TO_FIND_A_HEADER_IN]):
-        if layout := columns.guess(row, stated):
-            return index, layout
+        if mapping := columns.guess(row, stated):
+            return index, mapping
     return None
 
 
@@ -112,30 +112,30 @@ def _read_sheet(reading: Reading, rows: Rows) -> None:
     found = _find_header(rows, _stated_columns(reading))
     if not found:
         return
-    index, layout = found
+    index, mapping = found
     header, body = rows[index][1], rows[index + 1 :]
-    names = [row[layout.id].strip() for _, row in body[:50] if layout.id < len(row)]
-    if not reading.group and not _holds_items(reading.path, layout, names):
+    names = [row[mapping.id].strip() for _, row in body[:50] if mapping.id < len(row)]
+    if not reading.group and not _holds_items(reading.path, mapping, names):
         return
     for line, row in body:
         cells = [Cell(text.strip(), line_span(line)) for text in row]
         cells += [Cell("", line_span(line))] * (len(header) - len(row))
-        has_text = any(cells[index].text for index in layout.text)
-        if row == header or not (has_text or any(cells[index].text for index in layout.title)):
+        has_text = any(cells[index].text for index in mapping.text)
+        if row == header or not (has_text or any(cells[index].text for index in mapping.title)):
             continue
-        if cells[layout.id].text:
-            columns.add_row(reading, layout, cells)
+        if cells[mapping.id].text:
+            columns.add_row(reading, mapping, cells)
         elif has_text:
-            reading.warn(line, f"This row was not read: its {header[layout.id]!r} cell is empty.")
+            reading.warn(line, f"This row was not read: its {header[mapping.id]!r} cell is empty.")
 
 
-def _holds_items(path: str, layout: columns.Layout, names: Sequence[str]) -> bool:
+def _holds_items(path: str, mapping: columns.ColumnMap, names: Sequence[str]) -> bool:
     """Tells an export from any other table with an id and a name."""
     if re.search(r"matrix|rtm(?![a-z])", places.file_name(path), re.IGNORECASE):
         return False
     return (
-        layout.from_tracker
-        or layout.names_requirements
+        mapping.from_tracker
+        or mapping.names_requirements
         or places.sounds_like_specification(path)
         or places.kind_of_folder(path) is not None
         or any(ids.is_numbered(name) and ids.kind_of(name) for name in names)

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from reqlens.model import Artifact, Field, ListStyle, Naming, Role, Span, line_span
 from reqlens.sources.formats import fields, sections
-from reqlens.sources.formats.sections import Document, Section
+from reqlens.sources.formats.sections import MarkdownDocument, Section
 from reqlens.sources.reading import Reading, joined, opening_words
 
 _NODE = re.compile(r"\[\[?(/?[A-Z][A-Z_0-9]*)\]?\]\s*$")
@@ -45,7 +45,7 @@ def read(reading: Reading) -> None:
             _add(reading, node)
 
 
-def read_markdown(document: Document) -> None:
+def read_markdown(document: MarkdownDocument) -> None:
     if "**UID**" not in document.reading.text:
         return
     following = [heading.line for heading in document.headings[1:]] + [len(document.lines)]

@@ -37,7 +37,7 @@ class Scalar:
 
 
 @dataclass(slots=True)
-class Entry:
+class YamlEntry:
     line: int
     column: int
     """Where the value starts, just after the colon."""
@@ -61,7 +61,7 @@ class Entry:
         return tuple(Tag(scalar.value.strip(), scalar.span) for scalar in named)
 
 
-def read(reading: Reading, start: int, end: int) -> dict[str, Entry]:
+def read(reading: Reading, start: int, end: int) -> dict[str, YamlEntry]:
     """The entries on the lines from `start` up to `end`, by plain key."""
     lines = [_UNPRINTABLE.sub(" ", line) for line in reading.lines[start:end]]
     try:
@@ -69,7 +69,7 @@ def read(reading: Reading, start: int, end: int) -> dict[str, Entry]:
     except yaml.YAMLError:
         pass
     keys = [number for number, line in enumerate(lines) if fields.YAML_KEY.match(line[:200])]
-    entries: dict[str, Entry] = {}
+    entries: dict[str, YamlEntry] = {}
     for first, after in pairwise([*keys, len(lines)]):
         try:
             entries.update(_entries(lines[first:after], start + first))
@@ -82,7 +82,7 @@ def read(reading: Reading, start: int, end: int) -> dict[str, Entry]:
     return entries
 
 
-def _entries(lines: list[str], offset: int) -> Iterator[tuple[str, Entry]]:
+def _entries(lines: list[str], offset: int) -> Iterator[tuple[str, YamlEntry]]:
     events = iter(yaml.parse("\n".join(lines), Loader=yaml.CBaseLoader))
     for event in events:
         if isinstance(event, yaml.NodeEvent):
@@ -95,7 +95,7 @@ def _entries(lines: list[str], offset: int) -> Iterator[tuple[str, Entry]]:
         if not isinstance(event, yaml.ScalarEvent) or not event.end_mark:
             raise yaml.YAMLError("expected a plain key")
         line, after_key = event.end_mark.line, event.end_mark.column
-        entry = Entry(offset + line, lines[line].find(":", after_key) + 1, offset + line)
+        entry = YamlEntry(offset + line, lines[line].find(":", after_key) + 1, offset + line)
         entry.scalars = values.take(next(events), depth=0)
         key, event = event.value, next(events)
         following = event.start_mark if isinstance(event, yaml.ScalarEvent) else None
@@ -155,7 +155,7 @@ class _Values:
         return scalars
 
 
-def _measure(entry: Entry, lines: list[str]) -> None:
+def _measure(entry: YamlEntry, lines: list[str]) -> None:
     """Finds the entry's last line and list style. `lines` starts with the line of its key."""
     rest = _COMMENT.sub("", lines[0][entry.column :]).strip()
     first_below = ""
@@ -171,10 +171,10 @@ def _measure(entry: Entry, lines: list[str]) -> None:
         entry.style = ListStyle.YAML_BLOCK
 
 
-def _loose_entry(lines: list[str], offset: int) -> tuple[str, Entry]:
+def _loose_entry(lines: list[str], offset: int) -> tuple[str, YamlEntry]:
     key = fields.YAML_KEY.match(lines[0])
     assert key
-    entry = Entry(offset, key.end(), offset)
+    entry = YamlEntry(offset, key.end(), offset)
     _measure(entry, lines)
     if entry.style is ListStyle.YAML_STRING:
         value = lines[0][key.end() :].strip().strip("\"'")

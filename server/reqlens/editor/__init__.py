@@ -1,0 +1,1 @@
+"""Editor features, as pure functions from a view to plain data. Knows nothing of the protocol."""

@@ -1,0 +1,47 @@
+"""What a learner and its signals are given before any answer."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol, TypeVar
+
+from reqlens.config import LinkSettings
+from reqlens.links.corpus import Corpus
+from reqlens.numeric.vectors import Sparse
+from reqlens.progress import Scheduler
+from reqlens.trace.snapshot import Contents
+
+Value = TypeVar("Value", covariant=True)
+
+
+class Feed(Protocol[Value]):
+    """Data that is not in the files' text, such as a model's output. One serves a workspace."""
+
+    def read(self, corpus: Corpus, contents: Contents, schedule: Scheduler) -> Value | None:
+        """Is called after every change, and must give an equal value while the data is the same.
+
+        Slow work goes to `schedule`. The value is None until that is done.
+        """
+        ...
+
+
+FeedValues = Mapping[type[Feed[Any]], Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    corpus: Corpus
+    known: Sparse
+    """The links that came without rejections beside them, such as markers. Documents by sources."""
+    settings: LinkSettings = LinkSettings()  # noqa: RUF009
+    fed: FeedValues = field(default_factory=dict)
+    _shared: dict[object, Any] = field(default_factory=dict)
+
+    def value_of(self, feed: type[Feed[Value]]) -> Value | None:
+        return self.fed.get(feed)
+
+    def shared(self, compute: Callable[["Inputs"], Value]) -> Value:
+        """Computes once what several signals need."""
+        if compute not in self._shared:
+            self._shared[compute] = compute(self)
+        value: Value = self._shared[compute]
+        return value

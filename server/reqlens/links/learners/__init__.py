@@ -1,0 +1,1 @@
+"""The learners, which turn answers into probabilities and choose the next question."""

@@ -1,0 +1,1 @@
+"""What speaks for a link before anybody has answered. One module per family of signals."""

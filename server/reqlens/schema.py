@@ -1,0 +1,161 @@
+"""The JSON that every front end gives for the service's results."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from reqlens.decisions.records import Action
+from reqlens.model import Artifact
+from reqlens.trace.link import Link
+
+if TYPE_CHECKING:
+    from reqlens.report.data import Report
+    from reqlens.service.gate import Checked
+    from reqlens.service.queries import Summary
+    from reqlens.service.review import Overview, Question
+    from reqlens.service.tagging import Member
+    from reqlens.tags.tagger import TagSuggestion
+    from reqlens.trace.coverage import Covered
+    from reqlens.trace.faults import Fault
+    from reqlens.trace.impact import Impact
+    from reqlens.trace.matrix import Placed
+
+Json = dict[str, Any]
+
+
+def artifact_json(artifact: Artifact) -> Json:
+    return {
+        "id": artifact.id,
+        "kind": artifact.kind.value,
+        "title": artifact.title,
+        "path": artifact.path,
+        "line": artifact.line + 1,
+        "tags": [tag.name for tag in artifact.tags],
+    }
+
+
+def link_json(link: Link) -> Json:
+    probability = None if link.probability is None else float(f"{link.probability:.4g}")
+    found: Json = {
+        "source": artifact_json(link.source),
+        "target": artifact_json(link.target),
+        "state": link.state.value,
+        "probability": probability,
+        "stale": link.stale,
+    }
+    if link.probability is None:
+        found["roles"] = sorted(role.value for role in link.roles)
+        found["markers"] = [declaration.location for declaration in link.declarations]
+        found["decisions"] = [
+            {"verdict": r.decision.verdict.value, "author": r.action.author, "time": r.action.time}
+            for r in link.rulings
+        ]
+    return found
+
+
+def undone_json(action: Action) -> Json:
+    return {"undone": list(map(str, action.decisions))}
+
+
+def status_json(folders: "Sequence[Summary]") -> Json:
+    messages = [folder.message for folder in folders]
+    return {
+        "folders": len(folders),
+        "artifacts": dict(sum((Counter(folder.artifacts) for folder in folders), Counter[str]())),
+        "links": dict(sum((Counter(folder.links) for folder in folders), Counter[str]())),
+        "stale": sum(folder.stale for folder in folders),
+        "dangling": sum(folder.dangling for folder in folders),
+        "missing": sum(folder.missing for folder in folders),
+        "message": " ".join(messages) if all(messages) else "",
+    }
+
+
+def question_json(question: "Question") -> Json:
+    return {
+        "link": link_json(question.link),
+        "passages": [[list(piece) for piece in passage] for passage in question.passages],
+        "words": question.words,
+        "notes": question.notes,
+        "diff": question.diff,
+    }
+
+
+def overview_json(overview: "Overview") -> Json:
+    return {
+        "requirements": [_requirement_json(*row) for row in overview.requirements],
+        "attention": list(map(link_json, overview.attention)),
+        "dangling": [_dangling_json(*row) for row in overview.dangling],
+        "queue": list(map(link_json, overview.queue)),
+    }
+
+
+def _requirement_json(row: "Covered", links: list[Link]) -> Json:
+    item = row.requirement
+    return artifact_json(item) | {
+        "implemented": row.implemented.is_covered,
+        "tested": row.tested.is_covered,
+        "links": [
+            artifact_json(link.partner(item)) | {"stale": link.stale, "by": link.provenance}
+            for link in links
+        ],
+    }
+
+
+def _dangling_json(placed: "Placed", replacements: list[Artifact]) -> Json:
+    decision = placed.ruling.decision
+    return {
+        "decision": placed.ruling.id,
+        "source": decision.source.id,
+        "target": decision.target.id if decision.target else "",
+        "replacements": list(map(artifact_json, replacements)),
+    }
+
+
+def check_json(checked: "Checked") -> Json:
+    return {
+        "faults": list(map(_fault_json, checked.failing)),
+        "warnings": list(map(_fault_json, checked.warnings)),
+        "excused": checked.excused,
+    }
+
+
+def _fault_json(fault: "Fault") -> Json:
+    place = {"path": fault.path, "line": fault.span.line + 1, "column": fault.span.start + 1}
+    return {"rule": fault.rule, **place, "message": fault.message}
+
+
+def report_json(report: "Report") -> Json:
+    return {
+        "commit": report.commit,
+        "coverage": {"requirements": len(report.coverage)}
+        | {name: count for name, (count, _) in report.shares().items()},
+        "requirements": [
+            artifact_json(row.requirement) | {"implemented": row.implemented, "tested": row.tested}
+            for row in report.coverage
+        ],
+        "links": list(map(link_json, report.links)),
+        "suggestions": list(map(link_json, report.suggestions)),
+    }
+
+
+def impact_json(impact: "Impact") -> Json:
+    return {
+        "base": impact.base,
+        "changed": [artifact_json(c.artifact) | {"change": c.what} for c in impact.changes],
+        "touched": [
+            artifact_json(t.artifact) | {"via": [a.id for a in t.chain]} for t in impact.touched
+        ],
+    }
+
+
+def tagged_json(item: Artifact, suggestions: "Sequence[TagSuggestion]") -> Json:
+    return artifact_json(item) | {"suggestions": list(map(_tag_json, suggestions))}
+
+
+def _tag_json(tag: "TagSuggestion") -> Json:
+    strength = tag.strength and round(tag.strength, 4)
+    return {"tag": tag.name, "strength": strength, "words": tag.words, "new": tag.is_new}
+
+
+def member_json(member: "Member") -> Json:
+    return artifact_json(member.item) | {"strength": member.strength, "tagged": member.is_tagged}

@@ -1,0 +1,1 @@
+"""The workspace, its background work, and each operation once, for every front end to call."""

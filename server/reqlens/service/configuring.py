@@ -1,0 +1,103 @@
+"""Writes what was detected as a configuration."""
+
+import json
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from reqlens.config import FILE_NAME
+from reqlens.errors import ReqlensError
+from reqlens.model import Artifact, Kind
+from reqlens.sources import places
+from reqlens.trace.snapshot import Snapshot
+from reqlens.writing import replace_file
+
+_NAMES = {
+    Kind.USE_CASE: "use-cases",
+    Kind.REQUIREMENT: "requirements",
+    Kind.WORK_ITEM: "work-items",
+    Kind.CODE: "code",
+    Kind.TEST: "tests",
+}
+_FOOTER = """
+# By default, requirements and use cases are traced to code, tests and each other.
+# [[trace]]
+# source = "requirements"
+# target = "code"
+
+# The percentage of requirements that `reqlens check` wants implemented and tested.
+# [check]
+# implemented = 100
+# tested = 80
+"""
+
+
+def write_configuration(snapshot: Snapshot) -> Path:
+    file = snapshot.contents.root / FILE_NAME
+    if os.path.lexists(file):
+        raise ReqlensError(f"{file} exists already, and was left alone.")
+    replace_file(file, as_configuration(snapshot).encode())
+    return file
+
+
+def as_configuration(snapshot: Snapshot) -> str:
+    # Files that detection passes over count too, since no pattern may let them in.
+    kinds = {
+        path: _kind_of(snapshot.catalog.in_file(path))
+        for path, _ in snapshot.contents.discovery.files()
+    }
+    languages = snapshot.contents.languages
+    lines = [f'language = "{languages.others}"']
+    if languages.work_items != languages.others:
+        lines[0] = f"# {lines[0]}"
+    lines += [
+        "",
+        "# Prefixes of ids that are kept in another tool, and so are not broken.",
+        "external = []",
+    ]
+    for kind, patterns in sorted(_patterns(kinds).items(), key=lambda x: list(Kind).index(x[0])):
+        listed = [json.dumps(pattern, ensure_ascii=False) for pattern in sorted(patterns)]
+        include = listed[0] if len(listed) == 1 else "".join(f"\n    {x}," for x in listed) + "\n"
+        lines += [
+            "",
+            "[[artifacts]]",
+            f'name = "{_NAMES[kind]}"',
+            f'kind = "{kind}"',
+            f"include = [{include}]",
+        ]
+    return "\n".join(lines) + "\n" + _FOOTER
+
+
+def _kind_of(artifacts: Sequence[Artifact]) -> Kind | None:
+    kinds = [artifact.kind for artifact in artifacts]
+    return Kind.REQUIREMENT if Kind.REQUIREMENT in kinds else next(iter(kinds), None)
+
+
+def _patterns(kinds: dict[str, Kind | None]) -> dict[Kind, set[str]]:
+    """For each file, the widest pattern that takes in only files of its kind."""
+    reach: dict[str, set[Kind | None]] = {}
+    for path, kind in kinds.items():
+        for pattern in _widest_first(path):
+            reach.setdefault(pattern, set()).add(kind)
+    found: dict[Kind, set[str]] = {}
+    for path, kind in kinds.items():
+        if kind:
+            found.setdefault(kind, set()).add(
+                next(p for p in _widest_first(path) if reach[p] == {kind})
+            )
+    return found
+
+
+def _widest_first(path: str) -> list[str]:
+    *folders, name = re.sub(r"([?\[\]!#])", r"\\\1", path).split("/")
+    ending = "." + name.rpartition(".")[2] if places.suffix(path) else name
+    below = [f"{'/'.join(folders[: depth + 1])}/**/*{ending}" for depth in range(len(folders))]
+    here = "/".join(folders)
+    marked = re.search(r"^test_|[._](?:test|spec)\.\w+$|Tests?\.\w+$", name)
+    tests = (
+        [f"{here}/{marked[0]}*{ending}" if marked.start() == 0 else f"{here}/*{marked[0]}"]
+        if marked
+        else []
+    )
+    return [*below, f"{here}/*{ending}", *tests, f"{here}/{name}"]

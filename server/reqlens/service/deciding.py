@@ -1,0 +1,181 @@
+"""Every way to decide, and to take a decision back."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from reqlens.decisions.anchors import anchor_of
+from reqlens.decisions.records import Action, Decision, Origin, Verdict
+from reqlens.edits.buffer import Buffer, Edit
+from reqlens.edits.markers import marker_edit
+from reqlens.errors import ReqlensError
+from reqlens.model import Artifact, Shape
+from reqlens.service.workspace import Workspace
+from reqlens.trace.link import Answer, Link, State, abstract_first, pair_of
+from reqlens.trace.matrix import Placed
+from reqlens.trace.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Decided:
+    link: Link
+    action: Action | None
+    """None if it was on record already."""
+
+
+@dataclass(frozen=True)
+class Imported:
+    new: int
+    on_record: int
+
+
+def decide(
+    workspace: Workspace, answers: Iterable[Answer], origin: Origin = Origin.REVIEW
+) -> Action | None:
+    """Records all of the answers or none. Returns None if they were all on record already."""
+    workspace.notice(())
+    snapshot = workspace.snapshot
+    unique = {pair_of(answer[0].id, answer[1].id): answer for answer in answers}
+    news = [_decision(snapshot, *a) for a in unique.values() if not _is_on_record(snapshot, *a)]
+    return workspace.record(origin, news)
+
+
+def decide_pair(
+    workspace: Workspace, first: Artifact, second: Artifact, *, is_linked: bool
+) -> Decided:
+    action = decide(workspace, [(first, second, is_linked)])
+    link = workspace.snapshot.matrix.between(first, second)
+    assert link
+    return Decided(link, action)
+
+
+def confirm(
+    workspace: Workspace, of: Artifact | None, *, declared: bool, stale: bool
+) -> list[Link]:
+    """Marks as reviewed the declared links that nobody has reviewed, the stale ones, or both."""
+    matrix = workspace.snapshot.matrix
+    chosen = [
+        link
+        for link in (matrix.of(of) if of else matrix)
+        if (stale if link.stale else declared and link.declarations and not link.rulings)
+    ]
+    decide(workspace, ((link.source, link.target, True) for link in chosen))
+    return chosen
+
+
+def import_matrix(workspace: Workspace, file: Path) -> Imported:
+    from reqlens.report.importing import read_matrix
+
+    answers, matrix = read_matrix(file, workspace.snapshot.catalog), workspace.snapshot.matrix
+    # Importing is not reviewing: a link that is on record keeps its state, stale or not.
+    new = [
+        (first, second, is_linked)
+        for first, second, is_linked in answers
+        if not (is_linked and (link := matrix.between(first, second)) and link.is_evidence)
+    ]
+    action = decide(workspace, new, Origin.IMPORT)
+    count = len(action.decisions) if action else 0
+    return Imported(count, len(answers) - count)
+
+
+def marker_for(snapshot: Snapshot, link: Link, read: Callable[[str], Buffer]) -> Edit | None:
+    """Writes a link into the code. None unless it has code, and an id that a comment can hold."""
+    if link.target.shape is Shape.ITEM:
+        return None
+    buffer = read(link.target.path)
+    unit = next((unit for unit in buffer.file.artifacts if unit.id == link.target.id), None)
+    return marker_edit(snapshot, buffer, unit, link.source) if unit else None
+
+
+def dangling_from(snapshot: Snapshot, name: str) -> list[Placed]:
+    """The accepted links of the one lost artifact that had this id or name."""
+    dangling = snapshot.matrix.dangling
+    found = [p for p in dangling if any(name == anchor.id for anchor in p.lost())]
+    found = found or [p for p in dangling if any(name == anchor.name for anchor in p.lost())]
+    meant = {end.id for placed in found for end in placed.lost() if name in (end.id, end.name)}
+    if len(meant) != 1:
+        lost = ", ".join(sorted({anchor.id for placed in dangling for anchor in placed.lost()}))
+        raise ReqlensError(f"{name!r} is not one lost artifact. These have gone: {lost or 'none'}.")
+    return found
+
+
+def repoint(
+    workspace: Workspace, dangling: Iterable[Placed], replacement: Artifact | None
+) -> Action | None:
+    """Moves accepted links from an artifact that has gone to another, or drops them."""
+    decisions = []
+    for placed in dangling:
+        new = replace(placed.ruling.decision, verdict=Verdict.REJECTED, supersedes=())
+        if replacement and not (placed.source or placed.target):
+            raise ReqlensError("Both ends of the link have gone. Drop it, and accept the new one.")
+        if replacement:
+            ends = placed.source or replacement, placed.target or replacement
+            new = _decision(workspace.snapshot, *ends, is_linked=True)
+        decisions.append(replace(new, supersedes=(*new.supersedes, placed.ruling.id)))
+    return workspace.record(Origin.REVIEW, decisions)
+
+
+def dismiss_tags(workspace: Workspace, item: Artifact, tags: Iterable[str]) -> Action | None:
+    snapshot = workspace.snapshot
+    anchor = anchor_of(item, snapshot.catalog, with_text=False)
+    new = sorted(set(tags) - snapshot.matrix.dismissed.get(item.id, set()))
+    decisions = [Decision(verdict=Verdict.DISMISSED, source=anchor, tag=tag) for tag in new]
+    return workspace.record(Origin.REVIEW, decisions)
+
+
+def undoable(workspace: Workspace, action_id: str = "") -> Action | None:
+    """That action if it still stands. Without an id, the user's own latest."""
+    workspace.notice(())
+    standing = reversed(workspace.actions)
+    if action_id:
+        return next((action for action in standing if action.id == action_id), None)
+    return next((action for action in standing if action.author == workspace.author), None)
+
+
+def undo(workspace: Workspace, action_id: str = "") -> Action:
+    """Returns the action that was taken back."""
+    if not (action := undoable(workspace, action_id)):
+        raise ReqlensError(
+            "That decision is undone already."
+            if action_id
+            else f"There is no decision by {workspace.author} to undo."
+        )
+    workspace.record(Origin.REVIEW, undoes=action.id)
+    return action
+
+
+def _is_on_record(snapshot: Snapshot, first: Artifact, second: Artifact, is_linked: bool) -> bool:
+    link = snapshot.matrix.between(first, second)
+    if not link or not link.rulings or link.stale or link.state is State.DISPUTED:
+        return False
+    return link.is_evidence == is_linked
+
+
+def _decision(snapshot: Snapshot, first: Artifact, second: Artifact, is_linked: bool) -> Decision:
+    if first.id == second.id:
+        raise ReqlensError(f"{first.id} cannot be linked to itself.")
+    matrix, catalog = snapshot.matrix, snapshot.catalog
+    link = matrix.between(first, second)
+    if link and link.declarations and not is_linked:
+        raise ReqlensError(
+            f"The link between {first.label} and {second.label} is declared at "
+            f"{link.declarations[0].location}. Remove it there to drop it."
+        )
+    in_favour = Verdict.REVIEWED if link and link.declarations else Verdict.ACCEPTED
+    source, target = (link.source, link.target) if link else _oriented(snapshot, first, second)
+    return Decision(
+        verdict=in_favour if is_linked else Verdict.REJECTED,
+        source=anchor_of(source, catalog, with_text=is_linked),
+        target=anchor_of(target, catalog, with_text=is_linked),
+        supersedes=tuple(p.ruling.id for p in matrix.rulings_on(pair_of(first.id, second.id))),
+    )
+
+
+def _oriented(snapshot: Snapshot, first: Artifact, second: Artifact) -> tuple[Artifact, Artifact]:
+    """As the learner would suggest the link, whichever end the user named first."""
+    for direction in snapshot.contents.directions if first.kind is second.kind else ():
+        if second in direction.sources and first in direction.targets:
+            return second, first
+    return abstract_first(first, second)

@@ -1,0 +1,54 @@
+"""Tells the user what was read, what was not, and why."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+
+from reqlens import prose
+from reqlens.config import FILE_NAME
+from reqlens.trace.snapshot import Snapshot
+
+
+def explain(snapshot: Snapshot, path: str) -> str:
+    full_path = snapshot.contents.root / path
+    if path.split("/")[0] == ".." or os.path.isabs(path):
+        return f"not read: it lies outside the workspace, {snapshot.contents.root}"
+    if file := snapshot.catalog.files.get(path):
+        kinds = Counter(artifact.kind.value for artifact in file.artifacts)
+        found = ", ".join(prose.counted(count, f"{kind} artifact") for kind, count in kinds.items())
+        flaws = "".join(f"\n  line {p.span.line + 1}: {p.message}" for p in file.problems if found)
+        return f"read as {file.format}: {found}{flaws}" if found else f"not read: {file.skipped}"
+    if not os.path.lexists(full_path):
+        return "not read: there is no such file"
+    if full_path.is_dir() and not full_path.is_symlink():
+        return "it is a folder; name a file in it"
+    assignment = snapshot.contents.discovery.assign(path)
+    cause = assignment if isinstance(assignment, str) else "it is a symbolic link or a special file"
+    return f"not read: {cause}"
+
+
+def gaps(snapshot: Snapshot) -> Iterator[str]:
+    """What any result lacks, because it could not be read."""
+    for path, cause in snapshot.damaged_decisions.items():
+        yield f"{path}: this decision was left out: {cause}."
+    for file in snapshot.catalog.annotated:
+        for problem in (p for p in file.problems if p.code == "unreadable"):
+            yield f"{file.path}:{problem.span.line + 1}: {problem.message}"
+    if message := nothing_found(snapshot):
+        yield message
+
+
+def nothing_found(snapshot: Snapshot) -> str:
+    """What was looked for and where, if the workspace has no items."""
+    if snapshot.catalog.names.items:
+        return ""
+    start = f"No requirements, use cases or work items were found in {snapshot.contents.root}."
+    if groups := snapshot.config.artifacts:
+        patterns = ", ".join(pattern for group in groups for pattern in group.include)
+        return f"{start} {FILE_NAME} limits the search to {patterns}."
+    return (
+        f"{start} reqlens looked outside ignored, test and template folders for Markdown with ids "
+        "(## REQ-1: Title) or front matter, text files in folders such as requirements/, "
+        "use-cases/ and issues/, and Doorstop, StrictDoc, Sphinx-Needs, OpenFastTrace, ReqIF, CSV "
+        f"and xlsx files. `reqlens list --why FILE` explains a file; {FILE_NAME} can name it."
+    )

@@ -1,0 +1,27 @@
+"""Keeps the learners in step with the snapshots. Importing it loads numpy and scipy."""
+
+from reqlens.links.advisor import LinkAdvisor
+from reqlens.links.related import Wording
+from reqlens.progress import Scheduler, run_now
+from reqlens.service.view import View
+from reqlens.tags.tagger import Taggers
+from reqlens.trace.directions import traced_items
+from reqlens.trace.snapshot import Snapshot
+
+
+class Learners:
+    def __init__(self) -> None:
+        self._links = LinkAdvisor()
+        self._taggers: Taggers | None = None
+        self._wording: Wording | None = None
+
+    def taggers(self, snapshot: Snapshot) -> Taggers:
+        self._taggers = Taggers(snapshot.contents, self._taggers)
+        return self._taggers
+
+    def view(self, snapshot: Snapshot, schedule: Scheduler = run_now) -> View:
+        """With its links learned, and the taggers as they were last asked for."""
+        items = traced_items(snapshot.catalog)
+        if not self._wording or self._wording.items != items:
+            self._wording = Wording(items)
+        return View(snapshot, self._links.advise(snapshot, schedule), self._wording, self._taggers)

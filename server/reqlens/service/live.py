@@ -1,0 +1,168 @@
+"""A workspace that follows its files in the background, for a front end that stays running.
+
+One thread owns the files and decisions, and another the learners, so that a click never waits for
+learning. Each handles all that has piled up in one go. Requests only read `view`.
+"""
+
+import asyncio
+import gc
+import logging
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol, TypeVar
+
+from reqlens.errors import ReqlensError
+from reqlens.progress import Job, Progress, run_now
+from reqlens.service import runtime
+from reqlens.service.view import View
+from reqlens.service.workspace import Workspace
+from reqlens.trace.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from reqlens.service.learning import Learners
+
+log = logging.getLogger(__name__)
+Result = TypeVar("Result")
+
+_FILES_WORTH_CACHING = 50
+
+
+class Listener(Protocol):
+    """Is called from the background threads."""
+
+    def working(self, title: str) -> AbstractContextManager[Progress]: ...
+
+    def updated(self, workspace: "LiveWorkspace") -> None: ...
+
+    def failed(self, message: str) -> None: ...
+
+
+class LiveWorkspace:
+    def __init__(self, root: Path, listener: Listener) -> None:
+        self.root = root
+        self.view: View | None = None
+        self._listener = listener
+        self._workspace: Workspace | None = None
+        self._learners: Learners | None = None
+        self._learned_from: Snapshot | None = None
+        self._is_working = False
+        self._last_failure = ""
+        self._lock = threading.Lock()
+        self._changed: set[str] = set()
+        self._unsaved: dict[str, str | None] = {}
+        self._files = ThreadPoolExecutor(1, "files")
+        self._learning = ThreadPoolExecutor(1, "learning")
+        self._files.submit(self._guarded, self._catch_up)
+
+    def notice(self, paths: Iterable[str]) -> None:
+        with self._lock:
+            self._changed.update(paths)
+        self._files.submit(self._guarded, self._catch_up)
+
+    def set_unsaved(self, path: str, text: str | None) -> None:
+        with self._lock:
+            self._unsaved[path] = text
+        self._files.submit(self._guarded, self._catch_up)
+
+    async def change(self, job: Callable[[Workspace], Result]) -> Result:
+        """Runs a job once all earlier changes are in. A cancelled request does not stop it."""
+
+        def run() -> Result:
+            workspace = self._catch_up()
+            try:
+                return job(workspace)
+            finally:
+                self._publish(workspace.snapshot)
+
+        return await asyncio.shield(asyncio.wrap_future(self._files.submit(run)))
+
+    async def query(self, job: Callable[[View], Result]) -> Result:
+        """Runs a job on a view that reflects every change and decision received so far."""
+        await self.change(lambda workspace: None)
+        return await asyncio.wrap_future(self._learning.submit(lambda: job(self._learn())))
+
+    def close(self) -> asyncio.Future[None]:
+        """Ends once the decisions under way are on disk."""
+        saving = self._files.submit(
+            lambda: self._workspace.save_cache() if self._workspace else None
+        )
+        return asyncio.wrap_future(saving)
+
+    def _guarded(self, job: Callable[[], object]) -> None:
+        try:
+            job()
+        except Exception as error:
+            log.exception("Background work failed")
+            message = str(error) if isinstance(error, ReqlensError) else f"{error!r}; see the log."
+            if message != self._last_failure:
+                self._last_failure = message
+                self._listener.failed(message)
+
+    def _catch_up(self) -> Workspace:
+        with self._lock:
+            changed, self._changed = self._changed, set()
+            unsaved, self._unsaved = self._unsaved, {}
+        with self._listener.working("Indexing") as progress:
+            if self._workspace is None:
+                self._workspace = Workspace(self.root, progress)
+                self._workspace.load_readers()
+                gc.freeze()  # or full collections would walk the index while the user types
+            elif changed:
+                self._workspace.notice(changed, progress)
+        if unsaved:
+            self._workspace.set_unsaved(unsaved)
+        self._publish(self._workspace.snapshot)
+        self._workspace.save_cache(at_least=_FILES_WORTH_CACHING)
+        return self._workspace
+
+    def _publish(self, snapshot: Snapshot) -> None:
+        with self._lock:
+            if self.view and self.view.snapshot is snapshot:
+                return
+            self.view = replace(self.view, snapshot=snapshot) if self.view else View(snapshot)
+        self._listener.updated(self)
+        self._learning.submit(self._guarded, self._learn)
+
+    def _learn(self) -> View:
+        from reqlens.service.learning import Learners
+
+        assert self.view
+        snapshot = self.view.snapshot
+        if snapshot is not self._learned_from:
+            learners = self._learners = self._learners or Learners()
+            taggers = learners.taggers(snapshot)
+            with self._lock:
+                self.view = replace(self.view, taggers=taggers)
+            slow: list[Job] = []
+            learned = learners.view(
+                snapshot, lambda j: run_now(j) if j.is_quick else slow.append(j)
+            )
+            with self._lock:
+                self.view = replace(learned, snapshot=self.view.snapshot)
+            self._learned_from = snapshot
+            runtime.collect_garbage_early()
+            self._listener.updated(self)
+            if slow and not self._is_working:
+                self._is_working = True
+                work = partial(self._guarded, partial(self._work_off, slow))
+                threading.Thread(target=work, daemon=True).start()
+        return replace(self.view, snapshot=snapshot)
+
+    def _work_off(self, jobs: list[Job]) -> None:
+        """Jobs that come up meanwhile are dropped: learning again brings up those still needed."""
+        try:
+            for job in jobs:
+                with self._listener.working(job.title) as progress:
+                    job.run(progress)
+        finally:
+            self._is_working = False
+        self._learning.submit(self._guarded, self._learn_again)
+
+    def _learn_again(self) -> None:
+        self._learned_from = None
+        self._learn()
