@@ -4,16 +4,30 @@ import random
 
 import numpy as np
 import pytest
+from imblearn.over_sampling import SMOTE
+from imblearn.under_sampling import RandomUnderSampler
 from scipy.sparse import csr_array
+from scipy.special import expit
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import LinearSVC
 
-from project import FIXTURES, Project
+from project import CODE, CUT_OFF, FIXTURES, REMIND, SPEC, Project
+from reqlens.links.advisor import known_and_answered
+from reqlens.links.corpus import Corpus
 from reqlens.links.learners import query_quality
+from reqlens.links.learners.paper import PaperFeatures
+from reqlens.links.pairs import Pairs
 from reqlens.service import deciding
 from reqlens.service.learning import Learners
 from reqlens.service.workspace import Workspace
 
 ANSWERS = FIXTURES / "demo-links.csv"
 TRUTH = [tuple(row) for row in csv.reader(ANSWERS.read_text().splitlines())][1:]
+IN_CODE = [pair for pair in TRUTH if not pair[1].startswith("tests/")]
+PAPER = '[links]\nlearner = "paper"\n'
 
 
 def guesses(workspace, learners=None, top=3):
@@ -34,6 +48,31 @@ def answer(workspace, learners, count):
         deciding.decide(
             workspace, [(link.source, link.target, (link.source.id, link.target.id) in TRUTH)]
         )
+
+
+def decide(workspace, rows):
+    find = workspace.snapshot.catalog.get
+    return deciding.decide(workspace, [(find(a), find(b), is_link) for a, b, is_link in rows])
+
+
+def undeclared(project):
+    states = project.states()
+    return [pair for pair in IN_CODE if pair not in states]
+
+
+def one_by_one(workspace, rows):
+    """The guesses after these answers, which are then taken back."""
+    actions = [decide(workspace, [row]) for row in rows]
+    found = guesses(workspace)
+    for action in reversed(actions):
+        deciding.undo(workspace, action.id)
+    return found
+
+
+def differ(first, second):
+    return any(
+        abs(first[pair][1] - second[pair][1]) > 1e-3 for pair in first.keys() & second.keys()
+    )
 
 
 def evaluate(demo, *options):
@@ -99,20 +138,143 @@ def test_links_without_rejections_do_not_teach_that_everything_is_linked(demo, t
     assert right > max(10, len(found) / 2)
 
 
+def test_accepting_many_at_once_is_like_accepting_them_one_by_one(demo):
+    workspace = Workspace(demo.root)
+    rows = [(*pair, True) for pair in random.Random(0).sample(undeclared(demo), 24)]
+    expected = one_by_one(workspace, rows)
+    assert differ(one_by_one(workspace, rows[::-1]), expected)
+    assert len(decide(workspace, rows).decisions) == 24
+    assert_same(guesses(workspace), expected)
+    assert_same(guesses(Workspace(demo.root)), expected)
+
+
+def test_confirming_all_stale_links_is_like_confirming_them_one_by_one(demo):
+    pairs = undeclared(demo)
+    decide(Workspace(demo.root), [(*pair, True) for pair in pairs])
+    for path in {target.partition("::")[0] for _, target in pairs if ".py::" in target}:
+        demo.write({path: demo.read(path).replace("    return ", "    return 0 or ")})
+    assert demo.json("accept", "--stale")["reviewed"] > 10
+    workspace = Workspace(demo.root)
+    at_once = guesses(workspace)
+    rows = [(x.source.id, x.target.id, True) for x in deciding.undo(workspace).decisions]
+    assert_same(one_by_one(workspace, rows), at_once)
+    assert differ(one_by_one(workspace, rows[::-1]), at_once)
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_an_import_without_rejections_counts_as_markers_do(kettle, tmp_path, count):
+    rows = [("REQ-1", CUT_OFF), ("REQ-2", REMIND)][:count]
+    workspace = Workspace(kettle.root)
+    as_answers = one_by_one(workspace, [(*row, True) for row in rows])
+    (tmp_path / "matrix.csv").write_text("\n".join(map(",".join, [("source", "target"), *rows])))
+    deciding.import_matrix(workspace, tmp_path / "matrix.csv")
+    known, answers = known_and_answered(workspace.snapshot.matrix)
+    assert ([(x.source.id, x.target.id) for x in known], answers) == (rows, [])
+    imported = guesses(workspace)
+    assert differ(imported, as_answers)
+    deciding.undo(workspace)
+    for source, target in rows:
+        start = f"def {target.partition('::')[2]}"
+        kettle.replace(CODE, start, f"# {source}\n{start}")
+    assert kettle.states() == dict.fromkeys(rows, "declared")
+    assert_same(guesses(Workspace(kettle.root)), imported)
+
+
+def test_an_import_with_a_rejection_counts_as_answers(kettle, tmp_path):
+    rows = [("REQ-2", REMIND, True), ("REQ-3", CUT_OFF, False), ("REQ-1", CUT_OFF, True)]
+    workspace = Workspace(kettle.root)
+    expected = one_by_one(workspace, rows)
+    lines = [f"{a},{b},{'accepted' if is_link else 'rejected'}" for a, b, is_link in rows]
+    (tmp_path / "matrix.csv").write_text("\n".join(["source,target,state", *lines]))
+    deciding.import_matrix(workspace, tmp_path / "matrix.csv")
+    known, answers = known_and_answered(workspace.snapshot.matrix)
+    assert (known, [(x.source.id, x.target.id, x.is_evidence) for x in answers]) == ([], rows)
+    assert_same(guesses(workspace), expected)
+
+
+def fitted(classifier, rebalancing, taught, is_link, asked):
+    if rebalancing != "none":
+        sampler = {"smote": SMOTE, "undersample": RandomUnderSampler}[rebalancing]
+        taught, is_link = sampler(random_state=0).fit_resample(taught, is_link)
+    if classifier in ("logistic", "svm"):
+        scaler = StandardScaler().fit(taught)
+        taught, asked = scaler.transform(taught), scaler.transform(asked)
+    if classifier == "svm":
+        return expit(LinearSVC(random_state=0).fit(taught, is_link).decision_function(asked))
+    model = {
+        "forest": RandomForestClassifier(random_state=0),
+        "bayes": GaussianNB(),
+        "logistic": LogisticRegression(max_iter=1000),
+    }[classifier]
+    return model.fit(taught, is_link).predict_proba(asked)[:, 1]
+
+
 @pytest.mark.parametrize(
     ("classifier", "rebalancing"),
     [("forest", "smote"), ("bayes", "none"), ("logistic", "undersample"), ("svm", "smote")],
 )
-def test_the_papers_learner_can_be_chosen(demo, classifier, rebalancing):
-    settings = (
-        f'[links]\nlearner = "paper"\nclassifier = "{classifier}"\nrebalancing = "{rebalancing}"'
-    )
-    workspace, learners = Workspace(demo.write({"reqlens.toml": settings}).root), Learners()
+def test_the_papers_learner_is_the_chosen_classifier_on_rebalanced_answers(
+    demo, classifier, rebalancing
+):
+    settings = f'{PAPER}classifier = "{classifier}"\nrebalancing = "{rebalancing}"\n'
+    settings += '[[trace]]\nsource = "requirement"\ntarget = "code"'
+    workspace = Workspace(demo.write({"reqlens.toml": settings}).root)
+    (direction,) = workspace.snapshot.contents.directions
+    corpus = Corpus(direction, workspace.snapshot.catalog)
+    sources, targets = ([a.id for a in side] for side in (corpus.sources.artifacts, corpus.targets))
+
+    def features(rows):
+        source, target = np.array([(sources.index(a), targets.index(b)) for a, b, *_ in rows]).T
+        return PaperFeatures(corpus).of(Pairs(source, target, corpus.document_of[target]))
+
+    links = [pair for pair in undeclared(demo) if pair[0] in sources][:7]
+    others = [(a, b) for a in sources for b in targets if (a, b) not in TRUTH]
+    rows = [(*pair, pair in links) for pair in links + random.Random(0).sample(others, 20)]
+    decide(workspace, rows)
+    suggestions = Learners().view(workspace.snapshot).suggestions
+    found = suggestions.likeliest(3)
+    asked = features([(x.source.id, x.target.id) for x in found])
+    expected = fitted(classifier, rebalancing, features(rows), [row[2] for row in rows], asked)
+    assert len(found) > 100
+    assert [x.probability for x in found] == pytest.approx(expected, abs=1e-4)
+    everything = suggestions.strongest(len(sources) * len(targets))
+    assert suggestions.suggested() == [x for x in everything if x.probability >= 0.5] != []
+    (question,) = suggestions.questions(1)
+    assert abs(question.probability - 0.5) == min(abs(x.probability - 0.5) for x in everything)
+
+
+def test_the_papers_learner_gives_the_same_after_a_restart(demo):
+    workspace, learners = Workspace(demo.write({"reqlens.toml": PAPER}).root), Learners()
     before = guesses(workspace, learners)
     answer(workspace, learners, 14)
     after = guesses(workspace, learners)
-    assert any(after[pair] != before[pair] for pair in after.keys() & before.keys())
+    assert differ(after, before)
     assert_same(guesses(Workspace(demo.root)), after)
+
+
+def test_the_papers_learner_tells_the_functions_of_a_file_apart(kettle):
+    found = guesses(Workspace(kettle.write({"reqlens.toml": PAPER}).root))
+    assert found["REQ-1", CUT_OFF][1] > 2 * found["REQ-1", REMIND][1]
+    assert found["REQ-2", REMIND][1] > 2 * found["REQ-2", CUT_OFF][1]
+
+
+def test_the_papers_learner_pairs_items_of_one_group_once_and_not_with_themselves(kettle):
+    kettle.write({
+        "reqlens.toml": PAPER + '[[trace]]\nsource = "requirement"\ntarget = "requirement"',
+        SPEC: kettle.read(SPEC) + "\n## REQ-4: Lid\nThe lid shall lock.\n",
+    })  # fmt: skip
+    workspace = Workspace(kettle.root)
+
+    def open_pairs():
+        suggestions = Learners().view(workspace.snapshot).suggestions
+        found = suggestions.likeliest(9)
+        assert suggestions.missing == pytest.approx(sum(x.probability for x in found))
+        return ["".join(sorted(id_[-1] for id_ in x.pair)) for x in found]
+
+    assert open_pairs()[0] == "13"
+    assert sorted(open_pairs()) == ["12", "13", "14", "23", "24", "34"]
+    decide(workspace, [("REQ-3", "REQ-1", True), ("REQ-4", "REQ-2", False)])
+    assert sorted(open_pairs()) == ["12", "14", "23", "34"]
 
 
 def test_query_quality_by_hand():
@@ -130,7 +292,9 @@ def test_query_quality_by_hand():
     }, rel=1e-4)  # fmt: skip
 
 
-def test_a_project_too_large_for_all_pairs_with_many_answers(project):
+@pytest.mark.parametrize("learner", ["kernel", "paper"])
+def test_a_project_too_large_for_all_pairs_with_many_answers(project, learner):
+    project.write({"reqlens.toml": f'[links]\nlearner = "{learner}"'})
     chance = random.Random(0)
     words = ["".join(chance.choices("bdfgklmnprtvz", k=7)) for _ in range(900)]
     topics = [words[3 * n : 3 * n + 3] for n in range(300)]
@@ -145,10 +309,11 @@ def test_a_project_too_large_for_all_pairs_with_many_answers(project):
     items = workspace.snapshot.catalog.names.items
     units = [a for n in range(150) for a in workspace.snapshot.catalog.in_file(f"m{n}.py")[1:]]
     deciding.decide(
-        workspace, ((items[n], units[n - k], not k) for n in range(0, 300, 2) for k in range(6))
+        workspace, ((items[n], units[n - k], not k) for n in range(0, 300, 2) for k in range(-1, 5))
     )
-    suggested = Learners().view(workspace.snapshot).suggestions.suggested()
-    assert {(x.source.id, x.target.id) for x in suggested} == {
+    suggestions = Learners().view(workspace.snapshot).suggestions
+    assert len(suggestions.strongest(300 * 300)) < 300 * 300 * 0.8
+    assert {(x.source.id, x.target.id) for x in suggestions.suggested()} == {
         (items[n].id, units[n].id) for n in range(1, 300, 2)
     }
 
@@ -158,6 +323,20 @@ def test_items_of_one_group_can_be_traced_to_each_other(kettle):
     best, *others = kettle.json("links", "--top", 5)
     assert {best["source"]["id"], best["target"]["id"]} == {"REQ-1", "REQ-3"}
     assert [link["probability"] < 0.5 for link in others] == [True, True]
+
+
+@pytest.mark.xfail(
+    strict=True, raises=AssertionError, reason="an answer closes only one of a pair's two orders"
+)
+@pytest.mark.parametrize("learner", ["kernel", "paper"])
+def test_a_pair_within_one_group_is_settled_whichever_end_is_named_first(kettle, learner):
+    settings = (
+        f'[links]\nlearner = "{learner}"\n[[trace]]\nsource = "requirement"\ntarget = "requirement"'
+    )
+    workspace = Workspace(kettle.write({"reqlens.toml": settings}).root)
+    forwards = one_by_one(workspace, [("REQ-1", "REQ-3", False)])
+    assert ("REQ-1", "REQ-3") not in forwards
+    assert_same(one_by_one(workspace, [("REQ-3", "REQ-1", False)]), forwards)
 
 
 def test_a_group_of_one_item_has_nothing_to_trace_to(project):
