@@ -4,22 +4,31 @@ python benchmarks/backlog.py TRACKERS NAME
 """
 
 import itertools
-import os
-import sys
-import tempfile
 from pathlib import Path
 
+import click
+
+import options
 import trackers
 import workspaces
+from reqlens.service.workspace import Workspace
 
-ITEMS = 47_563
 
-if __name__ == "__main__":
-    texts = itertools.cycle(trackers.files(Path(sys.argv[1]), sys.argv[2]).values())
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["XDG_CACHE_HOME"] = f"{folder}/cache"
-        root = Path(folder, "workspace")
-        for number, text in zip(range(ITEMS), texts, strict=False):
+@click.command(help=__doc__)
+@options.trackers_folder
+@click.argument("name")
+@options.count("--items", 47_563, "The size of the backlog.")
+def main(folder: Path, name: str, items: int) -> None:
+    texts = itertools.cycle(trackers.files(folder, *trackers.names(folder, [name])).values())
+    with workspaces.scratch() as scratch:
+        root = scratch / "workspace"
+        for number, text in zip(range(items), texts, strict=False):
             workspaces.write(root, f"issues/WI-{number}.md", text.encode(errors="replace").decode())
         seconds, megabytes = workspaces.timed("reqlens", "tags", "--json", folder=root)
-    print(f"{ITEMS:,} items, with no cache: {seconds:.0f} s, {megabytes:.0f} MB")
+        # A time means little unless reqlens took the files for items.
+        found = len(list(Workspace(root).snapshot.catalog))
+    print(f"{found:,} items, with no cache: {seconds:.0f} s, {megabytes:.0f} MB")
+
+
+if __name__ == "__main__":
+    main()

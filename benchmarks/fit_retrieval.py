@@ -1,24 +1,27 @@
-"""Fits the weights in `reqlens/links/prior.py`, and scores them with each project left out in turn.
+"""Fits `reqlens/links/ranking/weights.json`, and scores it with each project left out in turn.
 
-python benchmarks/fit_retrieval.py SETS
+    python benchmarks/fit_retrieval.py SETS [--write]
+
+The file's tables say which signals to fit. To try a new signal, add its name to one of them.
 """
 
-import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import click
+import msgspec
 import numpy as np
 from scipy.optimize import minimize
-from scipy.sparse import csr_array
 from scipy.special import expit
 
+import options
 import trace_sets
-from reqlens.links import prior
-from reqlens.links.corpus import Corpus
-from reqlens.links.signals import Signals, no_links
-from reqlens.vectors import Flags, Floats
+from reqlens.links.inputs import Inputs
+from reqlens.links.ranking.weights import FILE, shipped
+from reqlens.links.signals.base import named
+from reqlens.numeric.vectors import Flags, Floats
 
 RIDGE = 0.02
 SAMPLED_PAIRS = 6000
@@ -35,22 +38,15 @@ class Case:
     truth: Flags
     is_open: Flags
 
-    def scores(self, weights: Floats) -> Floats:
-        return np.where(self.is_open, self.base + self.signals @ weights, -np.inf)
+    def map(self, weights: Floats) -> float:
+        scores = np.where(self.is_open, self.base + self.signals @ weights, -np.inf)
+        return mean_average_precision(scores, self.truth & self.is_open)
 
 
-def truth_table(data: trace_sets.TraceSet, corpus: Corpus) -> Flags:
-    truth = np.zeros((len(corpus.documents), len(corpus.sources)), bool)
-    for source, target in data.truth:
-        truth[corpus.document_numbers[target], corpus.source_numbers[source]] = True
-    return truth
-
-
-def stacked(signals: Signals, names: Sequence[str]) -> Floats:
-    return np.stack(
-        [np.broadcast_to(signals[name](slice(None)), signals.cosine.shape) for name in names],
-        axis=2,
-    )
+def stacked(inputs: Inputs, names: Iterable[str]) -> Floats:
+    signals = (named(name).compute(inputs) for name in names)
+    tables = (signal(slice(None)) if signal else np.float32(0) for signal in signals)
+    return np.stack([np.broadcast_to(table, inputs.known.shape) for table in tables], axis=2)
 
 
 def fit(cases: Sequence[Case]) -> Floats:
@@ -59,7 +55,7 @@ def fit(cases: Sequence[Case]) -> Floats:
     siblings = Counter(case.project for case in cases)
     samples = []
     for case in cases:
-        # Likely pairs are sampled more often, and weigh less for it.
+        # Pairs that the table's first signal favours are sampled more often, and weigh less for it.
         chance = np.exp(case.signals[:, :, 0] + case.base / 2)
         chance = np.where(case.truth, 1, np.minimum(1, chance * SAMPLED_PAIRS / chance.sum()))
         at = np.nonzero((random.random(chance.shape) < chance) & case.is_open)
@@ -86,10 +82,10 @@ def fit(cases: Sequence[Case]) -> Floats:
             gradient[:size] += (
                 error + per_source * (softmax * (links > 0)[source] - wanted)
             ) @ signals
-        return value, gradient
+        return float(value), gradient
 
     start = np.concatenate([np.zeros(size), np.full(len(cases), -4.0)])
-    return minimize(loss, start, jac=True, method="L-BFGS-B").x[:size]
+    return np.asarray(minimize(loss, start, jac=True, method="L-BFGS-B").x[:size])
 
 
 def mean_average_precision(scores: Floats, truth: Flags) -> float:
@@ -99,45 +95,50 @@ def mean_average_precision(scores: Floats, truth: Flags) -> float:
     return 100 * float((precision.sum(axis=0)[linked] / truth.sum(axis=0)[linked]).mean())
 
 
-def report(title: str, names: Sequence[str], cases: Sequence[Case]) -> None:
+def fit_and_report(title: str, table: dict[str, float], cases: Sequence[Case]) -> dict[str, float]:
+    if not cases:
+        print(f"{title} stays as it is: there is no set for it")
+        return table
     weights = fit(cases)
-    print(
-        title, {name: round(float(weight), 2) for name, weight in zip(names, weights, strict=True)}
-    )
+    fitted = {name: round(float(weight), 2) for name, weight in zip(table, weights, strict=True)}
+    print(title, fitted)
     for project in dict.fromkeys(case.project for case in cases):
-        left_out = fit([case for case in cases if case.project != project])
+        others = [case for case in cases if case.project != project]
+        left_out = fit(others) if others else None
         for case in (case for case in cases if case.project == project):
-            truth = case.truth & case.is_open
-            seen, unseen = (
-                mean_average_precision(case.scores(w), truth) for w in (weights, left_out)
-            )
-            print(f"  {case.name}: MAP {seen:.1f}, left out {unseen:.1f}")
+            unseen = "" if left_out is None else f", left out {case.map(left_out):.1f}"
+            print(f"  {case.name}: MAP {case.map(weights):.1f}{unseen}")
+    return fitted
 
 
-def main(folder: Path) -> None:
-    random = np.random.default_rng(0)
+@click.command(help=__doc__)
+@options.sets_folder
+@options.only("set")
+@options.write
+def main(folder: Path, names: tuple[str, ...], write: bool) -> None:
+    random, current = np.random.default_rng(0), shipped()
     cold: dict[bool, list[Case]] = {True: [], False: []}
     marked = []
-    for data in trace_sets.load_all(folder):
-        corpus = Corpus(data.snapshot.contents.directions[0], data.snapshot.catalog)
-        truth, signals = truth_table(data, corpus), Signals(corpus, no_links(corpus))
-        weights = prior.CODE if corpus.is_code else prior.PROSE
-        table, nothing = stacked(signals, list(weights)), np.zeros(truth.shape)
-        cold[corpus.is_code].append(
-            Case(data.name, data.project, table, nothing, truth, nothing == 0)
-        )
+    for data in trace_sets.load_all(folder, names):
+        truth, is_code = data.truth_table, data.corpus.is_code
+        weights = current.code if is_code else current.prose
+        table, nothing = stacked(data.inputs(), weights), np.zeros(truth.shape)
+        cold[is_code].append(Case(data.name, data.project, table, nothing, truth, nothing == 0))
         base = table @ np.array(list(weights.values()), np.float32)
         # Markers go missing a whole file at a time, or one here and there.
         for shape in ((len(truth), 1), truth.shape):
             known = truth & (random.random(shape) < 0.5)
-            evidence = stacked(
-                Signals(corpus, csr_array(known, dtype=np.float32)), list(prior.DECLARED)
-            )
+            evidence = stacked(data.inputs(known), current.known_links)
             marked.append(Case(data.name, data.project, evidence, base, truth, ~known))
-    report("CODE", list(prior.CODE), cold[True])
-    report("PROSE", list(prior.PROSE), cold[False])
-    report("DECLARED", list(prior.DECLARED), marked)
+    fitted = msgspec.structs.replace(
+        current,
+        code=fit_and_report("code", current.code, cold[True]),
+        prose=fit_and_report("prose", current.prose, cold[False]),
+        known_links=fit_and_report("known_links", current.known_links, marked),
+    )
+    if write:
+        Path(str(FILE)).write_bytes(msgspec.json.format(msgspec.json.encode(fitted)) + b"\n")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()

@@ -1,33 +1,37 @@
-"""Fits the ranker of the default tag learner, and writes `reqlens/tags/ranker.json`.
+"""Fits the ranker of the default tag learner, and prints it as `reqlens/tags/ranker.json`.
 
-python benchmarks/fit_tag_ranker.py TRACKERS
+python benchmarks/fit_tag_ranker.py TRACKERS [--write]
 """
 
-import sys
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import click
 import msgspec
 import numpy as np
 from msgspec.structs import replace
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
+import options
 import trackers
 from reqlens import tags
 from reqlens.evaluation.tags import tagged_by_age
 from reqlens.model import Artifact
+from reqlens.numeric.vectors import Flags, Floats
 from reqlens.tags.history import History
-from reqlens.tags.learned import Learned, Ranker
-from reqlens.vectors import Flags, Floats
+from reqlens.tags.learned import LearnedMembership, TagRanker
 
-MOMENTS = 200
 NETWORKS = 4
 HIDDEN_UNITS = 10
 PENALTY = 0.3
 NEGATIVES_KEPT = 0.3
+
+moments_option = options.count(
+    "--moments", 200, "At how many points of each history the ranker's examples are taken."
+)
 
 
 @dataclass
@@ -38,13 +42,13 @@ class Examples:
     weights: Floats
 
 
-def examples(items: Sequence[Artifact]) -> Examples:
+def examples(items: Sequence[Artifact], moments: int) -> Examples:
     """At many moments of a history, the candidates for the next items and for some later ones."""
     tagged, random = tagged_by_age(items), np.random.default_rng(0)
     learner, tables, truths = None, [], []
-    for known in np.unique([*range(2, 12), *np.linspace(12, len(tagged) - 1, MOMENTS).astype(int)]):
+    for known in np.unique([*range(2, 12), *np.linspace(12, len(tagged) - 1, moments).astype(int)]):
         history = History(tagged[:known], "english")
-        learner = Learned(history, learner)
+        learner = LearnedMembership(history, learner)
         later = random.integers(known, min(len(tagged), int(known * 1.3) + 2), 8)
         asked = [*tagged[known : known + 2], *(tagged[at] for at in later)]
         # Every fifth item already has some of its tags.
@@ -52,19 +56,21 @@ def examples(items: Sequence[Artifact]) -> Examples:
             replace(item, tags=tuple(t for t in item.tags if at % 5 == 1 and random.random() < 0.5))
             for at, item in enumerate(asked)
         ]
-        evidence = learner.witness.gather(drafts)
+        candidates = learner.extractor.candidates(drafts)
         right = [
-            np.isin(row, history.tags_of(x)) for row, x in zip(evidence.tags, asked, strict=True)
+            np.isin(row, history.tags_of(x)) for row, x in zip(candidates.tags, asked, strict=True)
         ]
-        tables.append(evidence.table(list(evidence.features))[evidence.is_possible])
-        truths.append(np.array(right)[evidence.is_possible])
+        tables.append(candidates.table(list(candidates.features))[candidates.is_possible])
+        truths.append(np.array(right)[candidates.is_possible])
     is_right = np.concatenate(truths)
     kept = is_right | (random.random(len(is_right)) < NEGATIVES_KEPT)
     weights = np.where(is_right[kept], 1, 1 / NEGATIVES_KEPT)
-    return Examples(list(evidence.features), np.concatenate(tables)[kept], is_right[kept], weights)
+    return Examples(
+        list(candidates.features), np.concatenate(tables)[kept], is_right[kept], weights
+    )
 
 
-def fit(parts: Sequence[Examples]) -> Ranker:
+def fit(parts: Sequence[Examples]) -> TagRanker:
     """Averages a few small networks, which comes to one wider network."""
     features = np.concatenate([part.features for part in parts]).astype(np.float64)
     is_right = np.concatenate([part.is_right for part in parts])
@@ -82,7 +88,7 @@ def fit(parts: Sequence[Examples]) -> Ranker:
         biases.append(network.intercepts_[0] - centre @ inputs[-1])
         outputs.append(network.coefs_[1][:, 0] / NETWORKS)
         intercept += float(network.intercepts_[1][0]) / NETWORKS
-    return Ranker(
+    return TagRanker(
         inputs=dict(zip(parts[0].names, np.hstack(inputs).round(3).tolist(), strict=True)),
         biases=np.concatenate(biases).round(3).tolist(),
         outputs=np.concatenate(outputs).round(4).tolist(),
@@ -90,7 +96,18 @@ def fit(parts: Sequence[Examples]) -> Ranker:
     )
 
 
+@click.command(help=__doc__)
+@options.trackers_folder
+@options.only("tracker")
+@moments_option
+@options.write
+def main(folder: Path, names: tuple[str, ...], moments: int, write: bool) -> None:
+    histories = (trackers.items(folder, name) for name in trackers.names(folder, names))
+    encoded = msgspec.json.encode(fit([examples(items, moments) for items in histories]))
+    print(encoded.decode())
+    if write:
+        Path(tags.__file__).with_name("ranker.json").write_bytes(encoded + b"\n")
+
+
 if __name__ == "__main__":
-    folder = Path(sys.argv[1])
-    ranker = fit([examples(trackers.items(folder, name)) for name in trackers.names(folder)])
-    Path(tags.__file__).with_name("ranker.json").write_bytes(msgspec.json.encode(ranker) + b"\n")
+    main()

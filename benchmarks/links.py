@@ -3,23 +3,23 @@
 python benchmarks/links.py SETS [EMBEDDING_MODEL]
 """
 
-import sys
 from dataclasses import replace
 from pathlib import Path
-from statistics import mean
 
+import click
 import numpy as np
 from msgspec.structs import replace as with_fields
 
+import options
 import trace_sets
 from reqlens.config import LinkSettings
-from reqlens.evaluation.links import Score
-from tables import print_table
+from reqlens.evaluation.links import LinkScore
+from tables import Row, print_table, with_mean
 
 BANDS = ("10-30%", "30-50%", "50-70%", "70-90%", "90-100%")
 
 
-def calibration(scores: list[Score]) -> list[str]:
+def calibration(scores: list[LinkScore]) -> list[str]:
     totals = np.sum([score.calibration for score in scores], axis=0)
     return [
         f"{shown / count:.0%} → {right / count:.0%}" if count else ""
@@ -27,9 +27,14 @@ def calibration(scores: list[Score]) -> list[str]:
     ]
 
 
-def main(folder: Path, model: str = "") -> None:
-    rows, moments = [], {"before any answer": [], "after 25": [], "after 100": []}
-    for data in trace_sets.load_all(folder):
+@click.command(help=__doc__)
+@options.sets_folder
+@click.argument("model", metavar="[EMBEDDING_MODEL]", default="")
+@options.only("set")
+def main(folder: Path, model: str, names: tuple[str, ...]) -> None:
+    rows: list[Row] = []
+    moments: dict[str, list[LinkScore]] = {"before any answer": [], "after 25": [], "after 100": []}
+    for data in trace_sets.load_all(folder, names):
         contents = data.snapshot.contents
         config = with_fields(contents.config, links=LinkSettings(embeddings=model))
         trial = data.trial(replace(contents, config=config))
@@ -40,7 +45,6 @@ def main(folder: Path, model: str = "") -> None:
         rows.append([data.name, *figures, queue[-1].estimated_missing / max(queue[-1].missing, 1)])
         for scores, score in zip(moments.values(), [queue[0], *queue[2:]], strict=True):
             scores.append(score)
-    rows.append(["mean", *(mean(column) for column in list(zip(*rows, strict=True))[1:])])
     header = [
         "Set",
         "tf-idf MAP",
@@ -52,7 +56,7 @@ def main(folder: Path, model: str = "") -> None:
         "100 lenses",
         "Missing: estimate / truth",
     ]
-    print_table(header, rows)
+    print_table(header, with_mean(rows))
     print_table(
         ["Shown → right", *BANDS],
         [[when, *calibration(scores)] for when, scores in moments.items()],
@@ -60,4 +64,4 @@ def main(folder: Path, model: str = "") -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), *sys.argv[2:])
+    main()

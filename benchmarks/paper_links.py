@@ -3,24 +3,23 @@
 python benchmarks/paper_links.py SETS [RUNS]
 """
 
-import sys
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import mean
 from typing import get_args
 
+import click
 import numpy as np
 from sklearn.metrics import f1_score
 from sklearn.model_selection import StratifiedKFold
 
+import options
 import trace_sets
-from fit_retrieval import truth_table
 from reqlens.config import Classifier, Rebalancing
-from reqlens.evaluation.links import Score, p_value
-from reqlens.links.corpus import Corpus
-from reqlens.links.paper import Features, Recipe
-from reqlens.links.retrieval import Retrieval
-from reqlens.links.signals import no_links
-from tables import print_table
+from reqlens.evaluation.comparison import p_value
+from reqlens.evaluation.links import LinkScore
+from reqlens.links.learners.paper import PaperFeatures, Recipe
+from tables import Row, print_table, with_mean
 
 SETS = (
     "eanci-du", "smos", "modis", "easyclinic-tc-uc", "easyclinic-tc-cc", "easyclinic-id-tc",
@@ -29,19 +28,16 @@ SETS = (
 PERCENTAGES = (2, 4, 6, 8, 10)
 
 
-def cross_validated(data: trace_sets.TraceSet) -> dict[tuple[str, str], float]:
-    """F1 of each classifier and rebalancing over ten folds of all pairs."""
-    corpus = Corpus(data.snapshot.contents.directions[0], data.snapshot.catalog)
-    pairs = Retrieval(corpus, no_links(corpus)).shortlist
-    features, truth = (
-        Features(corpus).of(pairs),
-        truth_table(data, corpus)[pairs.document, pairs.source],
-    )
+def cross_validated(data: trace_sets.TraceSet, folds: int) -> dict[tuple[str, str], float]:
+    """F1 of each classifier and rebalancing over folds of all pairs."""
+    extractor = PaperFeatures(data.corpus)
+    pairs = extractor.candidates()
+    features, truth = extractor.of(pairs), data.truth_table[pairs.document, pairs.source]
     found = {}
     for rebalancing in get_args(Rebalancing):
         for classifier in get_args(Classifier):
             recipe, guessed = Recipe(classifier, rebalancing), np.zeros(len(truth), bool)
-            for taught, held in StratifiedKFold(10, shuffle=True, random_state=0).split(
+            for taught, held in StratifiedKFold(folds, shuffle=True, random_state=0).split(
                 features, truth
             ):
                 estimator = recipe.fit(features[taught], truth[taught])
@@ -50,20 +46,21 @@ def cross_validated(data: trace_sets.TraceSet) -> dict[tuple[str, str], float]:
     return found
 
 
-def with_mean(rows: list[list]) -> list[list]:
-    columns = list(zip(*rows, strict=True))[1:]
-    return [*rows, ["mean", *(mean(c) if isinstance(c[0], float) else "" for c in columns)]]
-
-
-def means(scores: list[Score]) -> list[float]:
+def means(scores: Sequence[LinkScore]) -> list[float]:
     return [
         mean(getattr(s, f"rest_{name}") for s in scores) for name in ("precision", "recall", "f1")
     ]
 
 
-def main(folder: Path, runs: int = 10) -> None:
-    sets = trace_sets.load_all(folder, SETS)
-    by_size, against_random = [], []
+@click.command(help=__doc__)
+@options.sets_folder
+@click.argument("runs", type=click.IntRange(1), default=10)
+@options.only("set")
+@options.count("--folds", 10, "The folds of Table 4's cross-validation.", least=2)
+def main(folder: Path, runs: int, names: tuple[str, ...], folds: int) -> None:
+    sets = trace_sets.load_all(folder, names or SETS)
+    by_size: list[Row] = []
+    against_random: list[Row] = []
     for data in sets:
         trial = data.trial()
         budgets = [round(trial.pairs * percentage / 100) for percentage in PERCENTAGES]
@@ -94,8 +91,8 @@ def main(folder: Path, runs: int = 10) -> None:
     print_table(
         ["Set", "AL P", "AL R", "AL F1", "TSL P", "TSL R", "TSL F1", "p"], with_mean(against_random)
     )
-    print("Table 4: mean F1 in ten-fold cross-validation")
-    found, classifiers = [cross_validated(data) for data in sets], get_args(Classifier)
+    print(f"Table 4: mean F1 in {folds}-fold cross-validation")
+    found, classifiers = [cross_validated(data, folds) for data in sets], get_args(Classifier)
     rows = (
         [r, *(mean(one[r, c] for one in found) for c in classifiers)] for r in get_args(Rebalancing)
     )
@@ -103,4 +100,4 @@ def main(folder: Path, runs: int = 10) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), *map(int, sys.argv[2:]))
+    main()

@@ -1,32 +1,33 @@
 """Times reqlens beside Doorstop, StrictDoc and the paper's forest, on copies.
 
-    python benchmarks/peers.py STRICTDOC_REPOSITORY SETS
+    python benchmarks/peers.py [STRICTDOC_REPOSITORY] SETS
 
-`doorstop` and `strictdoc` must be on PATH.
+It leaves out `doorstop` or `strictdoc` if it is not on PATH, and StrictDoc without its repository.
 """
 
-import os
+import shutil
 import subprocess
-import sys
-import tempfile
 import time
 from pathlib import Path
 from statistics import median
 
+import click
+
+import options
 import trace_sets
 import workspaces
 from reqlens.config import LinkSettings
-from reqlens.links.corpus import Corpus
-from reqlens.links.track import Track
+from reqlens.links.learners.registry import LINK_LEARNERS
+from reqlens.links.recommender import Recommender
 from reqlens.trace.link import Link, State
 from tables import print_table
 from workspaces import timed
 
-ITEMS = 2000
-ANSWERS = 100
+Race = tuple[str, float, float]
+"""The job, the seconds of reqlens, and those of the other."""
 
 
-def against_doorstop(root: Path) -> list[tuple[str, float, float]]:
+def against_doorstop(root: Path, items: int) -> list[Race]:
     words = workspaces.Words()
     for prefix, parent in (("SYS", ""), ("SRS", "  parent: SYS\n")):
         workspaces.write(
@@ -34,7 +35,7 @@ def against_doorstop(root: Path) -> list[tuple[str, float, float]]:
             f"{prefix}/.doorstop.yml",
             f"settings:\n  digits: 4\n{parent}  prefix: {prefix}\n  sep: ''\n",
         )
-        for n in range(1, ITEMS // 2 + 1):
+        for n in range(1, items // 2 + 1):
             links = f"\n- SYS{n:04}: null" if parent else " []"
             text = " ".join(words.about(n, 25))
             item = f"active: true\nlevel: {n}\nlinks:{links}\ntext: |\n  {text}\n"
@@ -44,15 +45,15 @@ def against_doorstop(root: Path) -> list[tuple[str, float, float]]:
     theirs = timed("doorstop", folder=root)[0]
     return [
         (
-            f"`check` against `doorstop`, {ITEMS:,} items, cold",
+            f"`check` against `doorstop`, {items:,} items, cold",
             timed("reqlens", "check", folder=root)[0],
             theirs,
         )
     ]
 
 
-def against_strictdoc(root: Path, repository: str) -> list[tuple[str, float, float]]:
-    subprocess.run(["git", "clone", "-q", repository, root], check=True)
+def against_strictdoc(root: Path, repository: str) -> list[Race]:
+    workspaces.clone(repository, root)
     rows = []
     for when in ("cold", "after a one-word edit"):
         ours = timed("reqlens", "report", "-o", root.parent / "report.html", folder=root)[0]
@@ -69,36 +70,51 @@ def against_strictdoc(root: Path, repository: str) -> list[tuple[str, float, flo
     return rows
 
 
-def against_the_forest(sets: Path) -> list[tuple[str, float, float]]:
-    data = trace_sets.load(sets / "etour")
-    corpus = Corpus(data.snapshot.contents.directions[0], data.snapshot.catalog)
-    tracks = [Track(corpus, [], LinkSettings(learner=name)) for name in ("kernel", "paper")]
-    answers, seconds = [], ([], [])
-    while len(answers) < ANSWERS:
-        for track, times in zip(reversed(tracks), reversed(seconds), strict=True):
+def against_the_forest(data: trace_sets.TraceSet, count: int) -> list[Race]:
+    recommenders = {
+        name: Recommender(LINK_LEARNERS[name], data.corpus, [], LinkSettings(), {})
+        for name in ("paper", "kernel")  # the last one chooses the questions for both
+    }
+    seconds: dict[str, list[float]] = {name: [] for name in recommenders}
+    answers: list[Link] = []
+    while len(answers) < min(count, data.truth_table.size):
+        for name, recommender in recommenders.items():
             started = time.perf_counter()
-            guesses = track.guess(answers, answers)
-            times.append(time.perf_counter() - started)
-        (asked,) = guesses.links(guesses.curiosity.argmax(keepdims=True))
+            predictions = recommender.predict(answers, answers)
+            seconds[name].append(time.perf_counter() - started)
+        (asked,) = predictions.links(predictions.informativeness.argmax(axis=0, keepdims=True))
         is_link = (asked.source.id, asked.target.id) in data.truth
         answers.append(
             Link(asked.source, asked.target, State.ACCEPTED if is_link else State.REJECTED)
         )
-    return [
-        (
-            f"one answer against retraining the forest, median of {ANSWERS} on eTour",
-            *map(median, seconds),
-        )
-    ]
+    job = f"one answer against retraining the forest, median of {len(answers)} on {data.name}"
+    return [(job, median(seconds["kernel"]), median(seconds["paper"]))]
 
 
-def main(repository: str, sets: Path) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["XDG_CACHE_HOME"] = f"{folder}/cache"
-        rows = against_doorstop(Path(folder, "doorstop")) + against_strictdoc(
-            Path(folder, "strictdoc"), repository
-        )
-        rows += against_the_forest(sets)
+def is_available(program: str, lacking: str = "") -> bool:
+    """Says why, if it is not."""
+    if reason := lacking if shutil.which(program) else "it is not on PATH":
+        print(f"Left out {program}: {reason}.\n")
+    return not reason
+
+
+@click.command(help=__doc__)
+@click.argument("repositories", metavar="[STRICTDOC_REPOSITORY]", nargs=-1)
+@options.sets_folder
+@click.option("--set", "name", default="etour", show_default=True, help="The forest's set.")
+@options.count("--answers", 100, "How many answers the learners are timed on.")
+@options.count("--items", 2000, "The size of Doorstop's project.", least=2)
+def main(repositories: tuple[str, ...], folder: Path, name: str, answers: int, items: int) -> None:
+    if repositories[1:]:
+        raise click.UsageError("Give at most one repository.")
+    rows = []
+    with workspaces.scratch() as scratch:
+        (data,) = trace_sets.load_all(folder, [name])
+        if is_available("doorstop"):
+            rows += against_doorstop(scratch / "doorstop", items)
+        if is_available("strictdoc", "" if repositories else "its repository was not given"):
+            rows += against_strictdoc(scratch / "strictdoc", repositories[0])
+        rows += against_the_forest(data, answers)
     header = ["Job", "reqlens (ms)", "The other (ms)", "Times as fast"]
     print_table(
         header, ([job, f"{1000 * a:,.0f}", f"{1000 * b:,.0f}", b / a] for job, a, b in rows)
@@ -106,4 +122,4 @@ def main(repository: str, sets: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]))
+    main()

@@ -8,28 +8,31 @@ Each column is one workspace. The real one is cloned first, and needs requiremen
 import os
 import re
 import shutil
-import subprocess
 import sys
-import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from statistics import quantiles
+from typing import ParamSpec
 
+import click
+
+import options
 import workspaces
-from reqlens.features.advisors import Advisors
-from reqlens.workspace import Workspace
+from reqlens.service import deciding
+from reqlens.service.learning import Learners
+from reqlens.service.workspace import Workspace
 from tables import print_table
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from editor import Editor
 from project import Project
 
-SIZES = {"Small": (15, 400, 200), "Usual": (140, 4000, 2000), "Ten times": (1400, 40_000, 20_000)}
-DECISIONS = 10_000
-ROUNDS = 20
+SIZES = (("Small", 15, 400, 200), ("Usual", 140, 4000, 2000), ("Ten times", 1400, 40_000, 20_000))
 DRAFT = "issues/draft.md"
+
+Arguments = ParamSpec("Arguments")
 
 
 class Timer:
@@ -37,11 +40,16 @@ class Timer:
         self.seconds: dict[str, list[float]] = defaultdict(list)
         self.other: dict[str, str] = {}
 
-    def __call__(self, step: str, job: Callable, *arguments: object, **options: object) -> object:
+    def __call__(
+        self,
+        step: str,
+        job: Callable[Arguments, object],
+        *arguments: Arguments.args,
+        **keywords: Arguments.kwargs,
+    ) -> None:
         started = time.perf_counter()
-        result = job(*arguments, **options)
+        job(*arguments, **keywords)
         self.seconds[step].append(time.perf_counter() - started)
-        return result
 
     def shown(self, step: str) -> str:
         times = self.seconds.get(step, [])
@@ -75,17 +83,17 @@ def starting(timer: Timer, project: Project, step: str) -> Editor:
     return editor
 
 
-def while_indexing(timer: Timer, project: Project) -> None:
+def while_indexing(timer: Timer, project: Project, rounds: int) -> None:
     editor = Editor(project)
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         timer("a request while indexing", editor.request, "workspace/symbol", query="zzz")
         time.sleep(0.05)
     editor.kill()
 
 
-def editing(timer: Timer, editor: Editor, suffix: str = "") -> None:
+def editing(timer: Timer, editor: Editor, rounds: int, suffix: str = "") -> None:
     (link,) = editor.command("next")
-    for turn in range(ROUNDS):
+    for turn in range(rounds):
         source, path = link["source"], link["target"]["path"]
         at = {"line": link["target"]["line"] - 1, "character": 4}
         editor.open(path)
@@ -141,27 +149,28 @@ def switching(timer: Timer, editor: Editor, project: Project) -> None:
     timer("switching up to 1,000 files", editor.command, "status")
 
 
-def decide_many(project: Project) -> None:
+def decide_many(project: Project, decisions: int) -> None:
     workspace = Workspace(project.root)
-    likely = Advisors().with_links(workspace.snapshot).suggestions.strongest(2 * DECISIONS)
+    suggestions = Learners().view(workspace.snapshot).suggestions
+    assert suggestions
+    likely = suggestions.strongest(2 * decisions)
     likely = likely[: len(likely) // 2]  # a small workspace must have questions left
     for start in range(0, len(likely), 500):
-        workspace.decide(
-            (x.source, x.target, n % 3 == 0) for n, x in enumerate(likely[start : start + 500])
-        )
+        batch = enumerate(likely[start : start + 500])
+        deciding.decide(workspace, ((x.source, x.target, n % 3 == 0) for n, x in batch))
 
 
-def resources(timer: Timer, editor: Editor) -> None:
+def resources(timer: Timer, editor: Editor, idle_seconds: int) -> None:
     def read(name: str) -> str:
         return Path(f"/proc/{editor.process.pid}/{name}").read_text()
 
     def ticks() -> int:
         return sum(map(int, read("stat").split()[13:15]))
 
-    time.sleep(2)
+    time.sleep(idle_seconds * 2 / 3)  # for work in the background to end
     before = ticks()
-    time.sleep(3)
-    timer.other["CPU in 3 idle seconds"] = (
+    time.sleep(idle_seconds)
+    timer.other[f"CPU in {idle_seconds} idle seconds"] = (
         f"{1000 * (ticks() - before) / os.sysconf('SC_CLK_TCK'):.0f}"
     )
     timer.other["peak memory (MB)"] = (
@@ -169,23 +178,22 @@ def resources(timer: Timer, editor: Editor) -> None:
     )
 
 
-def measure(project: Project) -> Timer:
+def measure(project: Project, rounds: int, decisions: int, idle_seconds: int) -> Timer:
     timer, cache = Timer(), project.root.parent / "cache"
-    os.environ["XDG_CACHE_HOME"] = str(cache)
-    while_indexing(timer, project)
+    while_indexing(timer, project, rounds)
     shutil.rmtree(cache, ignore_errors=True)
     command_line(timer, project)
     shutil.rmtree(cache)
     starting(timer, project, "cold start to the first question").request("shutdown")
     editor = starting(timer, project, "warm start")
-    editing(timer, editor)
+    editing(timer, editor, rounds)
     saving_a_work_item(timer, editor, project)
-    resources(timer, editor)
+    resources(timer, editor, idle_seconds)
     switching(timer, editor, project)
     editor.kill()
-    decide_many(project)
+    decide_many(project, decisions)
     editor = starting(timer, project, "warm start, many decisions")
-    editing(timer, editor, ", many decisions")
+    editing(timer, editor, rounds, ", many decisions")
     editor.kill()
     timer.seconds["`check`, many decisions"].append(
         workspaces.timed("reqlens", "check", folder=project.root)[0]
@@ -193,18 +201,35 @@ def measure(project: Project) -> Timer:
     return timer
 
 
-def main(real: str = "") -> None:
+@click.command(help=__doc__)
+@click.argument("real", metavar="[REAL_REPOSITORY]", default="")
+@click.option(
+    "--size", "sizes", type=(str, int, int, int), multiple=True, default=SIZES,
+    metavar="NAME REQUIREMENTS FUNCTIONS WORK_ITEMS",
+    help="Generate this workspace instead of the usual three. May be repeated.",
+)  # fmt: skip
+@options.count("--rounds", 20, "How often each editor request is timed.")
+@options.count("--decisions", 10_000, 'The most decisions in the rows for "many decisions".')
+@options.count("--idle-seconds", 3, "How long the idle server is watched.")
+def main(
+    real: str,
+    sizes: tuple[tuple[str, int, int, int], ...],
+    rounds: int,
+    decisions: int,
+    idle_seconds: int,
+) -> None:
     timers = {}
-    for name in (*SIZES, *[Path(real).name] * bool(real)):
-        with tempfile.TemporaryDirectory() as folder:
-            project = Project(Path(folder) / "workspace")
-            if name in SIZES:
-                workspaces.generate(project.root, *SIZES[name])
+    generated = {name: size for name, *size in sizes}
+    for name in (*generated, *[Path(real).name] * bool(real)):
+        with workspaces.scratch() as scratch:
+            project = Project(scratch / "workspace")
+            if name in generated:
+                workspaces.generate(project.root, *generated[name])
                 project.commit()
             else:
-                subprocess.run(["git", "clone", "-q", real, project.root], check=True)
-            timers[name] = measure(project)
-    steps = [*timers["Usual"].seconds, *timers["Usual"].other]
+                workspaces.clone(real, project.root)
+            timers[name] = measure(project, rounds, decisions, idle_seconds)
+    steps = dict.fromkeys(step for t in timers.values() for step in (*t.seconds, *t.other))
     print_table(
         ["Milliseconds", *timers],
         ([step, *(t.shown(step) for t in timers.values())] for step in steps),
@@ -212,4 +237,4 @@ def main(real: str = "") -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -5,38 +5,50 @@
 The default learner's ranker is fitted anew for each tracker, from the others alone.
 """
 
-import sys
 import time
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from statistics import mean
 
+import click
 from msgspec.structs import replace
 
 import fit_tag_ranker
+import options
 import trackers
-from reqlens.evaluation.learners import FOR_TAGS
-from reqlens.evaluation.tags import Fit, fitter, score, tagged_by_age
+from reqlens.evaluation.learners import for_tags
+from reqlens.evaluation.tags import score, tagged_by_age
 from reqlens.model import Artifact
 from reqlens.tags.history import History
-from tables import print_table
+from reqlens.tags.learned import LearnedMembership, TagRanker
+from reqlens.tags.registry import Factory
+from tables import Row, print_table
 
 SHOWN = 5
 
 
+def factory(learner: str, ranker: TagRanker | None = None) -> Factory:
+    if learner == "learned":
+        return partial(LearnedMembership, ranker=ranker)
+    return for_tags()[learner].load()
+
+
 def recall_and_precision(
-    fit: Fit, known: Sequence[Artifact], asked: Sequence[Artifact], kept: int = 0
+    fit: Factory, known: Sequence[Artifact], asked: Sequence[Artifact], kept: int = 0
 ) -> str:
     """The paper's equations 4 to 7, judged by real tags. Items keep `kept` of theirs."""
     history = History(known, "english")
-    rankings = fit(history)([replace(item, tags=item.tags[:kept]) for item in asked])
-    offered = [{history.names[tag].casefold() for tag in ranking[:SHOWN]} for ranking in rankings]
+    rankings = fit(history, None).rank([replace(item, tags=item.tags[:kept]) for item in asked])
+    offered = [
+        {history.names[tag].casefold() for tag, _ in ranking[:SHOWN]} for ranking in rankings
+    ]
     wanted = [{tag.name.casefold() for tag in item.tags[kept:]} for item in asked]
     right = sum(len(a & b) for a, b in zip(offered, wanted, strict=True))
     return f"{100 * right / sum(map(len, wanted)):.0f} / {100 * right / sum(map(len, offered)):.0f}"
 
 
-def experiments(tagged: list[Artifact], fit: Fit) -> list[str]:
+def experiments(tagged: list[Artifact], fit: Factory) -> list[str]:
     step = max(4, len(tagged) // 200)
     sample = tagged[::step]
     rest = [item for number, item in enumerate(tagged) if number % step]
@@ -50,25 +62,35 @@ def experiments(tagged: list[Artifact], fit: Fit) -> list[str]:
 
 
 def seconds_to_learn(name: str, tagged: list[Artifact]) -> float:
+    fit = factory(name)
     started = time.perf_counter()
-    fitter(name)(History(tagged, "english"))
+    fit(History(tagged, "english"), None)
     return time.perf_counter() - started
 
 
-def main(folder: Path) -> None:
-    items = {name: tagged_by_age(trackers.items(folder, name)) for name in trackers.names(folder)}
-    examples = {name: fit_tag_ranker.examples(tagged) for name, tagged in items.items()}
+@click.command(help=__doc__)
+@options.trackers_folder
+@options.only("tracker")
+@fit_tag_ranker.moments_option
+def main(folder: Path, names: tuple[str, ...], moments: int) -> None:
+    items = {
+        name: tagged_by_age(trackers.items(folder, name)) for name in trackers.names(folder, names)
+    }
+    if len(items) < 2:
+        raise click.UsageError("It takes two trackers, as each one's ranker comes from the others.")
+    examples = {name: fit_tag_ranker.examples(tagged, moments) for name, tagged in items.items()}
     rankers = {
         name: fit_tag_ranker.fit([e for other, e in examples.items() if other != name])
         for name in items
     }
-    rows = []
+    rows: list[Row] = []
     for mode in ("frozen", "live"):
-        for learner in FOR_TAGS:
+        for learner in for_tags():
             if (mode, learner) == ("live", "svm"):
                 continue  # a fit takes minutes, so it cannot keep up
             scores = [
-                score(items[name], "english", learner, mode, SHOWN, rankers[name]) for name in items
+                score(items[name], "english", learner, mode, SHOWN, factory(learner, rankers[name]))
+                for name in items
             ]
             averages = (
                 mean(getattr(s, x) for s in scores)
@@ -86,7 +108,7 @@ def main(folder: Path) -> None:
             "4 after",
         ],
         (
-            [f"{name}, {learner}", *experiments(tagged, fitter(learner, rankers[name]))]
+            [f"{name}, {learner}", *experiments(tagged, factory(learner, rankers[name]))]
             for name, tagged in items.items()
             for learner in ("tagrec", "learned")
         ),
@@ -99,4 +121,4 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()

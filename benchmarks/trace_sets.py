@@ -7,13 +7,22 @@ hold paths. Sets whose names start alike (`etour`, `etour-du`) come from one pro
 import csv
 import shutil
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
+import click
+import numpy as np
+from scipy.sparse import csr_array
+
 from reqlens.evaluation.links import Trial
+from reqlens.links.corpus import Corpus
+from reqlens.links.inputs import Inputs
+from reqlens.numeric.vectors import Flags
+from reqlens.service.workspace import Workspace
 from reqlens.trace.link import Pair
 from reqlens.trace.snapshot import Contents, Snapshot
-from reqlens.workspace import Workspace
 
 CONFIGURATION = """
 [[artifacts]]
@@ -45,6 +54,24 @@ class TraceSet:
     def project(self) -> str:
         return self.name.partition("-")[0]
 
+    @cached_property
+    def corpus(self) -> Corpus:
+        return Corpus(self.snapshot.contents.directions[0], self.snapshot.catalog)
+
+    @cached_property
+    def truth_table(self) -> Flags:
+        """Documents by sources."""
+        corpus = self.corpus
+        table = np.zeros((len(corpus.documents), len(corpus.sources)), bool)
+        for source, target in self.truth:
+            table[corpus.document_numbers[target], corpus.source_numbers[source]] = True
+        return table
+
+    def inputs(self, known: Flags | None = None) -> Inputs:
+        """`known` is the part of the truth table that stands for markers."""
+        marks = self.truth_table.shape if known is None else known
+        return Inputs(self.corpus, csr_array(marks, dtype=np.float32))
+
     def trial(self, contents: Contents | None = None) -> Trial:
         by_id = {artifact.id: artifact for artifact in self.snapshot.catalog}
         links = [(by_id[source], by_id[target]) for source, target in self.truth]
@@ -66,6 +93,11 @@ def load(folder: Path) -> TraceSet:
     return TraceSet(folder.name, snapshot, truth)
 
 
-def load_all(folder: Path, names: tuple[str, ...] = ()) -> list[TraceSet]:
-    found = [folder / name for name in names] or sorted(folder.iterdir())
-    return [load(path) for path in found if (path / "links.csv").exists()]
+def load_all(folder: Path, names: Sequence[str] = ()) -> list[TraceSet]:
+    """Those of the named sets that are there. Without names, all that are."""
+    present = sorted(path.parent.name for path in folder.glob("*/links.csv"))
+    if missing := [name for name in names if name not in present]:
+        click.echo(f"Left out, as not in {folder}: {', '.join(missing)}", err=True)
+    if not (found := [load(folder / name) for name in names or present if name in present]):
+        raise click.UsageError(f"No set to use in {folder}. trace_sets.py describes the layout.")
+    return found

@@ -4,7 +4,10 @@ import itertools
 import os
 import random
 import subprocess
+import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 FUNCTIONS_PER_FILE = 12
@@ -28,6 +31,18 @@ class Words:
         return [self.chance.choice(own) if self.chance.random() < 0.3 else word for word in common]
 
 
+@contextmanager
+def scratch() -> Iterator[Path]:
+    """A folder to make workspaces in. Its `cache` stands in for the user's, and starts empty."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["XDG_CACHE_HOME"] = f"{folder}/cache"
+        yield Path(folder)
+
+
+def clone(repository: str, root: Path) -> None:
+    subprocess.run(["git", "clone", "-q", repository, root], check=True)
+
+
 def write(root: Path, path: str, text: str) -> None:
     (root / path).parent.mkdir(parents=True, exist_ok=True)
     (root / path).write_text(text, encoding="utf-8")
@@ -38,11 +53,11 @@ def generate(root: Path, requirements: int, functions: int, work_items: int) -> 
     words = Words()
     for chapter in range(0, requirements, 50):
         numbers = range(chapter, min(chapter + 50, requirements))
-        text = (
+        sections = (
             f"## REQ-{n}: {' '.join(words.about(n, 3))}\n{' '.join(words.about(n, 22))}.\n\n"
             for n in numbers
         )
-        write(root, f"docs/requirements/chapter-{chapter}.md", "".join(text))
+        write(root, f"docs/requirements/chapter-{chapter}.md", "".join(sections))
     for file in range(functions // FUNCTIONS_PER_FILE):
         parts = []
         for number in range(FUNCTIONS_PER_FILE):
@@ -64,12 +79,18 @@ def generate(root: Path, requirements: int, functions: int, work_items: int) -> 
         write(root, f"issues/WI-{number}.md", f"---\ntags: [area-{topic}]\n---\n{text}")
 
 
-def timed(*command: object, folder: Path) -> tuple[float, float]:
+def timed(*command: str | Path, folder: Path) -> tuple[float, float]:
     """A command's seconds on the clock, and its peak memory in megabytes."""
-    started = time.perf_counter()
-    quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-    process = subprocess.Popen(list(map(str, command)), cwd=folder, **quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(status) not in (0, 1):
-        raise RuntimeError(f"{command} failed in {folder}")
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
+    with tempfile.TemporaryFile() as errors:
+        started = time.perf_counter()
+        process = subprocess.Popen(
+            command, cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=errors
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+        errors.seek(0)
+        complaint = errors.read().decode(errors="replace")
+    # A check that finds faults ends with 1, but so does a crash.
+    if os.waitstatus_to_exitcode(status) not in (0, 1) or "Traceback" in complaint:
+        raise RuntimeError(f"{command} failed in {folder}:\n{complaint}")
+    return seconds, usage.ru_maxrss / 1024
