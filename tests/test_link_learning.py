@@ -325,9 +325,6 @@ def test_items_of_one_group_can_be_traced_to_each_other(kettle):
     assert [link["probability"] < 0.5 for link in others] == [True, True]
 
 
-@pytest.mark.xfail(
-    strict=True, raises=AssertionError, reason="an answer closes only one of a pair's two orders"
-)
 @pytest.mark.parametrize("learner", ["kernel", "paper"])
 def test_a_pair_within_one_group_is_settled_whichever_end_is_named_first(kettle, learner):
     settings = (

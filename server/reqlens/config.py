@@ -159,6 +159,8 @@ def _line_of(complaint: str, text: str) -> int:
     position = 0
     for key, index in steps:
         pattern = re.compile(rf"^[ \t\[]*{re.escape(key)}\b", re.MULTILINE)
-        if found := [match.start() for match in pattern.finditer(text, position)]:
+        matches = list(pattern.finditer(text, position))
+        headers = [match for match in matches if "[" in match[0]]
+        if found := [match.start() for match in headers or matches]:
             position = found[min(int(index or 0), len(found) - 1)]
     return text.count("\n", 0, position)

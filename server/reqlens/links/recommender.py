@@ -74,11 +74,14 @@ class Recommender:
 
     def _look_up(self, first: Artifact, second: Artifact) -> tuple[int, int] | None:
         corpus = self.corpus
-        for source, target in ((first, second), (second, first)):
-            number = corpus.source_numbers.get(source.id)
-            if number is not None and (other := corpus.target_number(target)) is not None:
-                return number, other
-        return None
+        found = [
+            (number, other)
+            for source, target in ((first, second), (second, first))
+            if (number := corpus.source_numbers.get(source.id)) is not None
+            and (other := corpus.target_number(target)) is not None
+        ]
+        # Where the sides overlap both orders fit, and the one with the later target is the listed.
+        return max(found, key=lambda numbers: numbers[1], default=None)
 
     def _numbered(self, links: Iterable[Link]) -> list[tuple[Link, int, int]]:
         return [(x, *found) for x in links if (found := self.numbers(x.source, x.target))]
