@@ -1,7 +1,6 @@
 import os
 import shutil
-import sys
-from pathlib import Path
+import sysconfig
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -20,7 +19,8 @@ settings.load_profile("seeded")
 def isolated(tmp_path, monkeypatch):
     """Keeps the user's caches and git settings out, and finds the `reqlens` under test first."""
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(tmp_path / "cache"))  # platformdirs
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
     (tmp_path / "gitconfig").write_text("[user]\nname = Tester\nemail = tester@example.org\n")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
 

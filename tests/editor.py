@@ -6,6 +6,7 @@ import re
 import subprocess
 import threading
 from concurrent.futures import Future
+from contextlib import suppress
 
 PATIENCE = 60
 CURSOR = "‸"
@@ -39,7 +40,7 @@ class Editor:
             "initialize",
             capabilities=capabilities,
             initializationOptions=options,
-            workspaceFolders=[{"uri": p.root.as_uri(), "name": p.root.name} for p in projects],
+            workspaceFolders=[{"uri": self.uri_of(p.root), "name": p.root.name} for p in projects],
         )
         self.notify("initialized")
 
@@ -57,7 +58,8 @@ class Editor:
                     "workspace/applyEdit": {"applied": True},
                     "window/showDocument": {"success": True},
                 }
-                self._send(id=message["id"], result=results.get(message["method"]))
+                with suppress(OSError):  # the server was ended after it asked
+                    self._send(id=message["id"], result=results.get(message["method"]))
             with self._arrival:
                 self.received.append(message)
                 self._arrival.notify_all()
@@ -116,7 +118,12 @@ class Editor:
     # Documents
 
     def uri(self, path):
-        return (self.project.root / path).as_uri()
+        """With the drive letter in lower case, as the server spells files that are not open."""
+        uri = self.uri_of(self.project.root / path)
+        return re.sub(r"^file:///[A-Z]:", lambda start: start[0].lower(), uri)
+
+    def uri_of(self, file):
+        return file.as_uri()
 
     def open(self, path, text=None):
         """Waits until the server is up to date, and returns the position of the cursor mark."""
