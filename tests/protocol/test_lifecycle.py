@@ -1,5 +1,6 @@
 import os
 import signal
+import sys
 import time
 from pathlib import Path, PureWindowsPath
 
@@ -10,7 +11,7 @@ from editor import Refused, titles
 from project import CODE, CUT_OFF, KETTLE, SPEC, Project
 from reqlens.lsp.coordinates import relative
 
-on_linux = pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="reads /proc")
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 
 def requirements(editor):

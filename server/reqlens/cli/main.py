@@ -67,5 +67,7 @@ def main() -> None:
     # The matrices are small. More threads would only spin, and starve the editor's requests.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+        # Windows would give a pipe or a file its old code page, which lacks most scripts.
+        encoding = None if stream.isatty() else "utf-8"
+        stream.reconfigure(encoding=encoding, errors="replace")  # type: ignore[union-attr]
     cli(prog_name="reqlens")

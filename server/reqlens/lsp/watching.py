@@ -15,9 +15,10 @@ def watch(
 
     def run() -> None:
         try:
-            import watchfiles
+            # A plain `import` can hand over the half-made module that failed in another thread.
+            from watchfiles import watch as changes_in
 
-            for changes in watchfiles.watch(
+            for changes in changes_in(
                 root,
                 watch_filter=lambda _, path: _UNWATCHED.isdisjoint(
                     Path(path).relative_to(root).parts
