@@ -11,7 +11,7 @@ NUMBERS = range(250)
 
 
 class Deadly(str):
-    """Ends the process that unpickles it, as a crash in a parser would."""
+    """Ends the process that unpickles it."""
 
     def __reduce__(self):
         return os._exit, (1,)
@@ -23,11 +23,10 @@ def jobs(project):
     return [(Assignment(f"{n}.md", "markdown"), "english") for n in NUMBERS]
 
 
-def test_only_the_file_that_crashes_its_worker_is_lost(project, jobs):
-    jobs[130] = jobs[130][0], Deadly()
+def test_the_files_of_a_worker_that_dies_are_still_read(project, jobs):
+    jobs[130] = jobs[130][0], Deadly("english")
     files = [entry.file for entry in loading._load_in_workers(project.root, jobs)]
-    assert sorted(file.path for file in files) == sorted(f"{n}.md" for n in NUMBERS)
-    assert [(f.path, f.skipped) for f in files if f.skipped] == [("130.md", "its parser crashed")]
+    assert [file.artifacts[0].id for file in files] == [f"REQ-{n}" for n in NUMBERS]
 
 
 @pytest.mark.parametrize("attempt", range(4))

@@ -38,6 +38,13 @@ class FileSet:
         """The files with citations or problems."""
         return [file for file in self.files if file.citations or file.problems]
 
+    @cached_property
+    def by_fingerprint(self) -> dict[str, list[Artifact]]:
+        found: dict[str, list[Artifact]] = {}
+        for artifact in self.artifacts:
+            found.setdefault(artifact.fingerprint, []).append(artifact)
+        return found
+
     def in_group(self, name: str) -> ByPath:
         return self._selected(("group", name), lambda f: f.artifacts if f.group == name else ())
 
@@ -125,19 +132,8 @@ class Catalog:
         return min(namesakes, key=lambda a: abs(a.line - draft.line), default=None)
 
     def with_fingerprint(self, fingerprint: str, shape: Shape) -> list[Artifact]:
-        """Searches one string, which is built ten times as fast as a table would be."""
-        digests, found = self._fingerprints, []
-        at = digests.find(fingerprint) if fingerprint else -1
-        while at >= 0:
-            artifact = self.artifacts[at // (len(digests) // len(self.artifacts))]
-            if artifact.shape is shape and artifact.fingerprint == fingerprint:
-                found.append(artifact)
-            at = digests.find(fingerprint, at + 1)
-        return found
-
-    @cached_property
-    def _fingerprints(self) -> str:
-        return "".join([artifact.fingerprint for artifact in self.artifacts])
+        files = self.documents if shape is Shape.ITEM else self.code
+        return [a for a in files.by_fingerprint.get(fingerprint, ()) if a.shape is shape]
 
     @cached_property
     def by_name(self) -> dict[str, list[Artifact]]:

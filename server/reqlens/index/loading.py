@@ -4,8 +4,8 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor
-from itertools import repeat
+from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -64,52 +64,23 @@ def _load_batch(
 
 
 def _load_in_workers(root: Path, jobs: Sequence[FileJob]) -> Iterator[CacheEntry]:
+    """What a worker does not deliver, because it was killed or did not start, is read here."""
     decoder = msgspec.msgpack.Decoder(list[CacheEntry])
     batches = [jobs[start : start + _BATCH] for start in range(0, len(jobs), _BATCH)]
-    while batches:
-        # After a crash, one worker takes one file at a time until the culprit is known.
-        is_hunting = len(batches[0]) == 1
-        turn = [b for b in batches if len(b) == 1] if is_hunting else list(batches)
-        count = 1 if is_hunting else min(os.cpu_count() or 1, _MOST_WORKERS)
-        workers = [_worker() for _ in range(count)]
-        try:
-            if is_hunting and workers[0].submit(os.getpid).exception():  # no file is to blame
-                yield from _load_batch(root, [job for batch in batches for job in batch])
-                return
-            results = (_one_by_one if is_hunting else _shared_out)(workers, root, turn)
-            for batch, packed in zip(turn, results, strict=True):
-                batches.remove(batch)
-                yield from decoder.decode(packed)
-        except BrokenExecutor:
-            failed = batches.pop(0)
-            if is_hunting:
-                culprit = failed[0][0]
-                yield CacheEntry(
-                    culprit, UNSETTLED, readers.unreadable(culprit, "its parser crashed")
-                )
+    workers = [_worker() for _ in range(min(os.cpu_count() or 1, _MOST_WORKERS))]
+    results: dict[int, Future[bytes]] = {}
+    try:
+        for number, batch in enumerate(batches):
+            with suppress(BrokenExecutor):
+                results[number] = workers[number % len(workers)].submit(_pack_batch, root, batch)
+        for number, batch in enumerate(batches):
+            if (result := results.pop(number, None)) and not result.exception():
+                yield from decoder.decode(result.result())
             else:
-                batches[:0] = [[job] for job in failed]
-        finally:
-            for worker in workers:
-                worker.shutdown(cancel_futures=True)
-
-
-def _shared_out(
-    workers: list[Executor], root: Path, turn: list[Sequence[FileJob]]
-) -> Iterator[bytes]:
-    count = len(workers)
-    shares = [
-        worker.map(_pack_batch, repeat(root), turn[number::count])
-        for number, worker in enumerate(workers)
-    ]
-    return (next(shares[number % count]) for number in range(len(turn)))
-
-
-def _one_by_one(
-    workers: list[Executor], root: Path, turn: list[Sequence[FileJob]]
-) -> Iterator[bytes]:
-    """Hands out a batch only once the last is back, so a crash is put down to the right one."""
-    return (workers[0].submit(_pack_batch, root, batch).result() for batch in turn)
+                yield from _load_batch(root, batch)
+    finally:
+        for worker in workers:
+            worker.shutdown(cancel_futures=True)
 
 
 def _pack_batch(root: Path, jobs: Sequence[FileJob]) -> bytes:

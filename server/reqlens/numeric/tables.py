@@ -87,18 +87,10 @@ def _lazy_products(left: Sparse, right: Sparse) -> Lazy:
     def band(rows: Rows) -> Floats:
         part = left[rows]
         table = part[:, common].toarray() @ dense
-        table += _sparse_product(part, rare)
+        table += (part @ rare).toarray()
         return np.asarray(table)
 
     return band
-
-
-def _sparse_product(left: Sparse, right: Sparse) -> Floats:
-    """Lists every partial product and lets `toarray` add them up: quicker than `@`."""
-    reached = right[left.indices]
-    reached.data *= np.repeat(left.data, np.diff(reached.indptr))
-    parts = reached.data, reached.indices, reached.indptr[left.indptr]
-    return np.asarray(csr_array(parts, shape=(left.shape[0], right.shape[1])).toarray())
 
 
 def nearest(rows: Sparse, count: int) -> Sparse:
