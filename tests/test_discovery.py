@@ -197,3 +197,13 @@ def test_spaces_that_do_not_break_hide_no_item(project):
 def test_a_feature_s_plain_bullets_do_not_give_way_to_another_feature(project):
     project.write({"specs/boil/spec.md": BULLETS, "specs/pour/spec.md": "## FR-1: Pour\n"})
     assert {"specs/boil/FR-1", "specs/pour/FR-1"} <= set(project.artifacts())
+
+
+def test_after_init_a_new_file_beside_a_readme_is_read(project):
+    task = "---\nlabels: [lid]\n---\n# Mend the lid\n"
+    project.write({f"tasks/task-{n}.md": task for n in range(4)} | {"tasks/notes.md": "Notes."})
+    assert len(project.json("tags", "tasks/notes.md", "tasks/task-1.md")) == 1
+    project.run("init")
+    assert sorted(project.write({"tasks/task-4.md": task}).artifacts()) == [
+        f"task-{n}" for n in range(5)
+    ]

@@ -390,3 +390,27 @@ def test_embeddings_find_a_link_that_shares_no_word(tmp_path, start):
 def test_a_model_that_cannot_be_loaded_is_named(kettle):
     kettle.write({"reqlens.toml": '[links]\nembeddings = "models/none/here"'})
     assert "models/none/here" in kettle.run("links", status=2).stderr
+
+
+def test_an_imported_link_stays_a_known_one_when_it_is_confirmed(kettle, tmp_path):
+    def known():
+        return [link.pair for link in known_and_answered(kettle.snapshot().matrix)[0]]
+
+    (tmp_path / "links.csv").write_text("source,target\nREQ-1,cut_off\n")
+    kettle.run("import", tmp_path / "links.csv")
+    kettle.replace("docs/srs.md", "shall switch", "must switch")
+    kettle.run("accept", "--stale")
+    assert known() == [("REQ-1", "src/kettle.py::cut_off")]
+    kettle.run("reject", "REQ-3", "remind")
+    (tmp_path / "links.csv").write_text("source,target,state\nREQ-2,remind,\nREQ-3,remind,no\n")
+    kettle.run("import", tmp_path / "links.csv")
+    assert len(known()) == 1
+
+
+def test_a_file_with_both_code_and_tests_is_scored_once(kettle):
+    kettle.write({
+        "lamp.rs": "// REQ-2\nfn limescale_lamp() {}\n// REQ-2\n#[test]\nfn limescale() {}\n",
+        "tests/off.rs": "// REQ-1\n#[test]\nfn switch_element_off() {}\n",
+    })  # fmt: skip
+    found = kettle.json("eval", "links", "--budget", 0, "--learner", "tfidf")["results"]
+    assert 50 <= found[0]["map"] <= 100

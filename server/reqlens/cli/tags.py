@@ -66,8 +66,12 @@ def _chosen(workspace: Workspace, paths: Sequence[str]) -> list[Artifact]:
         path = console.relative_path(workspace, typed)
         below = tagging.items_below(snapshot, path)
         if not below and (workspace.root / path).exists():
-            raise ReqlensError(f"{typed} holds no items: {discovery.explain(snapshot, path)}.")
-        found += below or [console.artifact_named(workspace, typed)]
+            cause = f"{typed} holds no items: {discovery.explain(snapshot, path)}."
+            if len(paths) == 1:
+                raise ReqlensError(cause)
+            console.note(cause)  # a shell's pattern often takes in a readme
+        else:
+            found += below or [console.artifact_named(workspace, typed)]
     if not found:
         raise ReqlensError(
             f"No work items were found in {workspace.root}. They are Markdown files in a folder "

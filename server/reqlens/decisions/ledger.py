@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from reqlens.decisions.records import Action, Decision
+from reqlens.decisions.records import Action, Decision, Origin, Verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,6 +14,8 @@ class Ruling:
     decision: Decision
     action: Action
     number: int
+    is_imported: bool
+    """Its link came from a list of links, even if it was confirmed or re-pointed since."""
 
     @property
     def order(self) -> tuple[str, str, int]:
@@ -34,10 +36,16 @@ def in_force(actions: Iterable[Action]) -> list[Action]:
 
 
 def standing(actions: Iterable[Action]) -> list[Ruling]:
-    rulings = [
-        Ruling(f"{action.id}.{number}", decision, action, number)
-        for action in in_force(actions)
-        for number, decision in enumerate(action.decisions)
-    ]
+    rulings: list[Ruling] = []
+    imported: set[str] = set()
+    for action in in_force(actions):
+        for number, decision in enumerate(action.decisions):
+            id_ = f"{action.id}.{number}"
+            is_listed = action.origin is Origin.IMPORT or not imported.isdisjoint(
+                decision.supersedes
+            )
+            if is_listed and decision.verdict is Verdict.ACCEPTED:
+                imported.add(id_)
+            rulings.append(Ruling(id_, decision, action, number, id_ in imported))
     superseded = {id_ for ruling in rulings for id_ in ruling.decision.supersedes}
     return [ruling for ruling in rulings if ruling.id not in superseded]

@@ -34,4 +34,7 @@ def decode(text: str) -> Action:
 def _origin_of(action: _Action1) -> Origin:
     """Format 1 does not say. Only an import could make several new links at once."""
     new = [d for d in action.decisions if d.verdict is Verdict.ACCEPTED and not d.supersedes]
-    return Origin.IMPORT if new and len(action.decisions) > 1 else Origin.REVIEW
+    if not new or len(action.decisions) == 1:
+        return Origin.REVIEW
+    has_rejection = any(d.verdict is Verdict.REJECTED for d in action.decisions)
+    return Origin.IMPORTED_ANSWERS if has_rejection else Origin.IMPORT

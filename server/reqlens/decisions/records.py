@@ -24,7 +24,9 @@ class Origin(StrEnum):
     REVIEW = "review"
     """A person decided, on one link or on many at once."""
     IMPORT = "import"
-    """It was copied from a trace matrix."""
+    """It was copied from a trace matrix that lists only links."""
+    IMPORTED_ANSWERS = "imported-answers"
+    """It was copied from a matrix that has rejections too."""
 
 
 class Stored(Struct, frozen=True, omit_defaults=True, kw_only=True, gc=False):

@@ -14,7 +14,7 @@ from reqlens.links.advisor import Feeds
 from reqlens.links.corpus import Corpus
 from reqlens.links.learners.registry import LinkLearnerEntry
 from reqlens.links.recommender import Recommender
-from reqlens.links.suggestions import Suggestions
+from reqlens.links.suggestions import Suggestions, likeliest_first
 from reqlens.model import Artifact, Shape
 from reqlens.progress import run_now
 from reqlens.trace.directions import by_path
@@ -167,7 +167,7 @@ class Trial:
                 )
                 for d, s in zip(*np.nonzero(table >= bar), strict=True)
             ]
-        ranked.sort(key=lambda link: -(link.probability or 0))
+        ranked = likeliest_first(ranked)  # a file with code and tests is in two corpora
         chosen = (
             [x for x in ranked if (x.probability or 0) > tenths / 10] for tenths in range(1, 10)
         )

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from reqlens.decisions.records import Origin, Verdict
 from reqlens.links.corpus import Corpus
 from reqlens.links.inputs import FeedValues
 from reqlens.links.learners.registry import LINK_LEARNERS, LinkLearnerEntry
@@ -92,17 +91,10 @@ def known_and_answered(matrix: Matrix) -> tuple[list[Link], list[Link]]:
     """
     known: list[Link] = []
     answers: list[Link] = []
-    is_one_sided: dict[str, bool] = {}
     for link in matrix:
-        if link.state is State.DECLARED:
-            known.append(link)
-        elif link.state is not State.DISPUTED:
-            action = link.rulings[0].action
-            if action.id not in is_one_sided:
-                verdicts = (decision.verdict for decision in action.decisions)
-                is_import = action.origin is Origin.IMPORT
-                is_one_sided[action.id] = is_import and Verdict.REJECTED not in verdicts
-            (known if is_one_sided[action.id] else answers).append(link)
+        if link.state is not State.DISPUTED:
+            is_known = link.state is State.DECLARED or link.rulings[0].is_imported
+            (known if is_known else answers).append(link)
     return known, sorted(answers, key=lambda link: link.rulings[0].order)
 
 

@@ -27,15 +27,15 @@ class Suggestions:
         ]
 
     def suggested(self) -> list[Link]:
-        return _ranked([link for part in self._parts for link in part.suggested()])
+        return likeliest_first([link for part in self._parts for link in part.suggested()])
 
     def likeliest(self, count: int) -> list[Link]:
         """Each artifact's `count` likeliest undecided partners, of each sort."""
-        return _ranked([link for part in self._parts for link in part.likeliest(count)])
+        return likeliest_first([link for part in self._parts for link in part.likeliest(count)])
 
     def strongest(self, count: int) -> list[Link]:
         best = (part.links(vectors.best_of(part.probability, count)) for part in self._parts)
-        return _ranked([link for links in best for link in links])[:count]
+        return likeliest_first([link for links in best for link in links])[:count]
 
     def of(self, artifact: Artifact, count: int) -> list[Link]:
         """An artifact's likeliest partners, if any is worth showing."""
@@ -46,7 +46,7 @@ class Suggestions:
             for number, column in ((source, ends.source), (target, ends.target)):
                 if number is not None and len(chosen := showable[column == number]):
                     found += part.links(chosen[vectors.best_of(part.probability[chosen], count)])
-        return _ranked([x for x in found if artifact.id in x.pair])[:count]
+        return likeliest_first([x for x in found if artifact.id in x.pair])[:count]
 
     def questions(self, count: int) -> list[Link]:
         """The pairs whose answers would teach most. Those that share an end teach much the same."""
@@ -70,7 +70,7 @@ class Suggestions:
         return next(filter(None, (part.influences(link) for part in self._parts)), [])
 
 
-def _ranked(links: list[Link]) -> list[Link]:
+def likeliest_first(links: list[Link]) -> list[Link]:
     """The likeliest first, and each pair once."""
     unique: dict[Pair, Link] = {}
     for link in sorted(links, key=lambda x: (-(x.probability or 0), x.source.id, x.target.id)):

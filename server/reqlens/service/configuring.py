@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -20,6 +21,7 @@ _NAMES = {
     Kind.CODE: "code",
     Kind.TEST: "tests",
 }
+_FILES_PER_EXCLUSION = 3
 _FOOTER = """
 # By default, requirements and use cases are traced to code, tests and each other.
 # [[trace]]
@@ -42,7 +44,7 @@ def write_configuration(snapshot: Snapshot) -> Path:
 
 
 def as_configuration(snapshot: Snapshot) -> str:
-    # Files that detection passes over count too, since no pattern may let them in.
+    # Files that detection passes over count too, since a pattern must not let them in.
     kinds = {
         path: _kind_of(snapshot.catalog.in_file(path))
         for path, _ in snapshot.contents.discovery.files()
@@ -57,15 +59,11 @@ def as_configuration(snapshot: Snapshot) -> str:
         "external = []",
     ]
     for kind, patterns in sorted(_patterns(kinds).items(), key=lambda x: list(Kind).index(x[0])):
-        listed = [json.dumps(pattern, ensure_ascii=False) for pattern in sorted(patterns)]
-        include = listed[0] if len(listed) == 1 else "".join(f"\n    {x}," for x in listed) + "\n"
-        lines += [
-            "",
-            "[[artifacts]]",
-            f'name = "{_NAMES[kind]}"',
-            f'kind = "{kind}"',
-            f"include = [{include}]",
-        ]
+        lines += ["", "[[artifacts]]", f'name = "{_NAMES[kind]}"', f'kind = "{kind}"']
+        lines.append(_listed("include", patterns))
+        unwanted = (_widest_first(path) for path, own in kinds.items() if not own)
+        if excluded := {found[-1] for found in unwanted if not patterns.isdisjoint(found)}:
+            lines.append(_listed("exclude", excluded))
     return "\n".join(lines) + "\n" + _FOOTER
 
 
@@ -75,18 +73,27 @@ def _kind_of(artifacts: Sequence[Artifact]) -> Kind | None:
 
 
 def _patterns(kinds: dict[str, Kind | None]) -> dict[Kind, set[str]]:
-    """For each file, the widest pattern that takes in only files of its kind."""
-    reach: dict[str, set[Kind | None]] = {}
+    """For each file, the widest pattern that takes in no other kind, and few files to exclude."""
+    reach: dict[str, Counter[Kind | None]] = {}
     for path, kind in kinds.items():
         for pattern in _widest_first(path):
-            reach.setdefault(pattern, set()).add(kind)
+            reach.setdefault(pattern, Counter())[kind] += 1
+
+    def fits(counts: Counter[Kind | None], kind: Kind) -> bool:
+        return counts.keys() <= {kind, None} and counts[None] * _FILES_PER_EXCLUSION <= counts[kind]
+
     found: dict[Kind, set[str]] = {}
     for path, kind in kinds.items():
         if kind:
-            found.setdefault(kind, set()).add(
-                next(p for p in _widest_first(path) if reach[p] == {kind})
-            )
+            widest = next(p for p in _widest_first(path) if fits(reach[p], kind))
+            found.setdefault(kind, set()).add(widest)
     return found
+
+
+def _listed(key: str, patterns: set[str]) -> str:
+    quoted = [json.dumps(pattern, ensure_ascii=False) for pattern in sorted(patterns)]
+    values = quoted[0] if len(quoted) == 1 else "".join(f"\n    {x}," for x in quoted) + "\n"
+    return f"{key} = [{values}]"
 
 
 def _widest_first(path: str) -> list[str]:

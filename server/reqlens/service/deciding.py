@@ -75,7 +75,8 @@ def import_matrix(workspace: Workspace, file: Path) -> Imported:
         for first, second, is_linked in answers
         if not (is_linked and (link := matrix.between(first, second)) and link.is_evidence)
     ]
-    action = decide(workspace, new, Origin.IMPORT)
+    is_one_sided = all(is_linked for _, _, is_linked in answers)
+    action = decide(workspace, new, Origin.IMPORT if is_one_sided else Origin.IMPORTED_ANSWERS)
     count = len(action.decisions) if action else 0
     return Imported(count, len(answers) - count)
 
