@@ -21,8 +21,9 @@ from reqlens.links.corpus import Corpus
 from reqlens.links.inputs import Inputs
 from reqlens.numeric.vectors import Flags
 from reqlens.service.workspace import Workspace
+from reqlens.trace.contents import Contents
 from reqlens.trace.link import Pair
-from reqlens.trace.snapshot import Contents, Snapshot
+from reqlens.trace.snapshot import Snapshot
 
 CONFIGURATION = """
 [[artifacts]]

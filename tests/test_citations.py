@@ -106,7 +106,8 @@ def implemented(project):
         ("# TODO: REQ-1 is still to do", []),
         ("# FIXME(REQ-1): off by one", []),
         ('"""Implements REQ-2.\n    @todo REQ-1\n    """', ["REQ-2"]),
-        ("# Adds an entry to the TODO list, see REQ-1", ["REQ-1"]),
+        ("# Adds an entry to the TODO list, see REQ-1", []),
+        ("# Adds an entry to the TODO list. Implements REQ-1", ["REQ-1"]),
         ("# TODO: tidy up. @relation(REQ-1, scope=function)", ["REQ-1"]),
     ],
 )

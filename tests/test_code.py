@@ -47,8 +47,8 @@ def test_tests_are_told_from_code(project, path, source, name):
         ("@implements REQ-1", "::Urn.boil", "implements"),
         ("\\verifies REQ-1", "::Urn.boil", "verifies"),
         ("Verifies REQ-1.", "::Urn.boil", "verifies"),
-        ("see (req-1).", "::Urn.boil", "implements"),
-        ("clause REQ-1.2", "::Urn.boil", "implements"),
+        ("(req-1)", "::Urn.boil", "implements"),
+        ("Implements REQ-1.2", "::Urn.boil", "implements"),
     ],
 )
 def test_marker_syntaxes(kettle, marker, owner, role):

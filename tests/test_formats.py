@@ -66,7 +66,10 @@ def content(project):
 def test_every_format_is_read_with_no_configuration(formats):
     assert items(formats) == ITEMS
     assert formats.states() == dict.fromkeys(LINKS, "declared")
-    assert formats.faults() == [("malformed", "backlog/tasks/task-4 - Drip tray.md:6")]
+    assert formats.faults() == [
+        ("malformed", "backlog/tasks/task-4 - Drip tray.md:6"),
+        ("unmet-need", "docs/design.md:2"),
+    ]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

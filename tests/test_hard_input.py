@@ -125,8 +125,9 @@ def test_nothing_that_the_workspace_configures_is_run(formats):
     for key in ("core.fsmonitor", "filter.trap.clean", "diff.external"):
         formats.git("config", key, "touch ran")
     formats.replace("docs/headings.md", "92", "93")
-    for command in ("links", "report", "impact", "check"):
+    for command in ("links", "report", "impact"):
         formats.run(command)
+    formats.run("check", status=1)
     assert not (formats.root / "ran").exists()
 
 

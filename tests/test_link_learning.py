@@ -188,7 +188,7 @@ def test_an_import_with_a_rejection_counts_as_answers(kettle, tmp_path):
     (tmp_path / "matrix.csv").write_text("\n".join(["source,target,state", *lines]))
     deciding.import_matrix(workspace, tmp_path / "matrix.csv")
     known, answers = known_and_answered(workspace.snapshot.matrix)
-    assert (known, [(x.source.id, x.target.id, x.is_evidence) for x in answers]) == ([], rows)
+    assert (known, [(x.source.id, x.target.id, x.is_linked) for x in answers]) == ([], rows)
     assert_same(guesses(workspace), expected)
 
 

@@ -85,7 +85,7 @@ def show(browser, tmp_path):
 
 
 def test_the_page_filters_searches_and_shows_both_ends(demo, show, screenshots):
-    demo.run("import", FIXTURES / "demo-links.csv")
+    demo.commit().run("import", FIXTURES / "demo-links.csv")
     demo.replace("docs/requirements/software.md", "for two minutes", "for five minutes")
     page = show(demo.commit())
     expect(page.locator("#summary")).to_contain_text("implemented: 36 of 40")

@@ -1,3 +1,3 @@
 """Trace links and tags for requirements that live beside the code."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

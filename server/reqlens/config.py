@@ -26,7 +26,7 @@ LearnerNames = Mapping[str, Collection[str]]
 """The learners that each table of the file may name."""
 Rule = Literal[
     "stale", "disputed", "dangling", "duplicate-id", "broken-marker", "incomplete-marker",
-    "unreadable",
+    "unreadable", "unmet-need", "uncommitted",
 ]  # fmt: skip
 
 
@@ -80,6 +80,7 @@ class Config(Table, frozen=True):
     language: str = ""
     exclude: tuple[str, ...] = ()
     external: tuple[str, ...] = ()
+    default_branch: str = ""
     artifacts: tuple[Group, ...] = ()
     trace: tuple[TracePair, ...] = ()
     links: LinkSettings = LinkSettings()

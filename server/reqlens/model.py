@@ -13,6 +13,8 @@ class Kind(StrEnum):
     WORK_ITEM = "work-item"
     CODE = "code"
     TEST = "test"
+    STUB = "stub"
+    """Stands in for code while other code is tested, and so is neither."""
 
 
 SPECIFYING = frozenset({Kind.USE_CASE, Kind.REQUIREMENT})
@@ -39,8 +41,10 @@ class Role(StrEnum):
     IMPLEMENTS = "implements"
     VERIFIES = "verifies"
     REFINES = "refines"
-    REFINED_BY = "refined-by"
+    SUPERSEDES = "supersedes"
     RELATES = "relates"
+    MENTIONS = "mentions"
+    """Its id is in a comment that states no link."""
 
 
 class Syntax(StrEnum):
@@ -52,6 +56,7 @@ class Syntax(StrEnum):
     KEYWORD = "keyword"  # @implements ID
     FIELD = "field"  # an id in an item's link field
     PATH = "path"  # a file named by an item
+    NESTING = "nesting"  # not written: the item is a part of the other
 
 
 class ListStyle(StrEnum):
@@ -104,6 +109,8 @@ class Artifact(Record, kw_only=True):
     kind: Kind
     title: str
     text: str
+    fields: tuple[tuple[str, str], ...] = ()
+    """The names and values of what else it says. Bookkeeping, such as its owner, is left out."""
     span: Span
     """Where the name stands."""
     first_line: int
@@ -120,11 +127,22 @@ class Artifact(Record, kw_only=True):
     alias: str = ""
     """A second name by which it can be cited."""
     revision: str = ""
+    stamp: str = ""
+    """The format's own fingerprint of it, which citations may quote."""
+    status: str = ""
+    type: str = ""
+    """As the project calls it, such as `dsn` or `Test Case`."""
+    needs: tuple[str, ...] = ()
+    """The types that must each cover it."""
+    inactive: str = ""
+    """Why it needs no coverage and gives none: `it is skipped`, `its status is rejected`."""
+    constants: tuple[tuple[int, int], ...] = ()
+    """The first and last line of each constant of its file that it names."""
     created: str = ""
     tags: tuple[Tag, ...] = ()
     tag_field: Field | None = None
     fingerprint: str = ""
-    """Changes with the meaning, not with layout, comments or a code unit's own name."""
+    """Changes with what it says, not with layout, comments or a code unit's own name."""
     terms: bytes = b""
     title_terms: bytes = b""
 
@@ -160,7 +178,15 @@ class Citation(Record, kw_only=True):
     role: Role
     required: bool
     """Whether naming nothing is a fault. Otherwise the word was only a possible id."""
+    is_reversed: bool = False
+    """The cited artifact plays the role for the citing one, as in `verified by`."""
+    is_partial: bool = False
+    inactive: str = ""
+    """Why it is no evidence, though its owner may be."""
+    prototype: str = ""
+    """It stands on the declaration of this function, and belongs to the definition."""
     revision: str = ""
+    stamp: str = ""
     within: str = ""
     """Narrows the target: the feature of a scoped id, or a symbol in a cited file."""
     keyword: str = ""
@@ -182,6 +208,8 @@ class SourceFile(Record, kw_only=True):
     group: str = ""
     """The name of the `[[artifacts]]` entry that included it."""
     artifacts: tuple[Artifact, ...] = ()
+    clauses: tuple[Artifact, ...] = ()
+    """The numbered parts of its items. An item's become artifacts once one of them is cited."""
     sole_kind: Kind | None = None
     """Set if all its artifacts have one kind, which spares a look at each after every save."""
     citations: tuple[Citation, ...] = ()
@@ -192,6 +220,8 @@ class SourceFile(Record, kw_only=True):
     skipped: str = ""
     """Why it holds no artifacts."""
     digest: str = ""
+    blob: str = ""
+    """The name that git would give a file with this content."""
     language: str = ""
     """The language in which its terms were stemmed."""
     vote: str = ""

@@ -18,12 +18,13 @@ if TYPE_CHECKING:
     from reqlens.trace.coverage import Covered
     from reqlens.trace.faults import Fault
     from reqlens.trace.impact import Impact
-    from reqlens.trace.matrix import Placed
+    from reqlens.trace.placed import Placed
 
 Json = dict[str, Any]
 
 
 def artifact_json(artifact: Artifact) -> Json:
+    known = {"status": artifact.status, "type": artifact.type, "inactive": artifact.inactive}
     return {
         "id": artifact.id,
         "kind": artifact.kind.value,
@@ -31,7 +32,7 @@ def artifact_json(artifact: Artifact) -> Json:
         "path": artifact.path,
         "line": artifact.line + 1,
         "tags": [tag.name for tag in artifact.tags],
-    }
+    } | {name: value for name, value in known.items() if value}
 
 
 def link_json(link: Link) -> Json:
@@ -43,7 +44,11 @@ def link_json(link: Link) -> Json:
         "probability": probability,
         "stale": link.stale,
     }
+    if link.mention:
+        found["mentioned"] = link.mention.location
     if link.probability is None:
+        found["reviewed"] = bool(link.rulings)
+        found["inactive"] = link.inactive or None
         found["roles"] = sorted(role.value for role in link.roles)
         found["markers"] = [declaration.location for declaration in link.declarations]
         found["decisions"] = [
@@ -92,8 +97,8 @@ def overview_json(overview: "Overview") -> Json:
 def _requirement_json(row: "Covered", links: list[Link]) -> Json:
     item = row.requirement
     return artifact_json(item) | {
-        "implemented": row.implemented.is_covered,
-        "tested": row.tested.is_covered,
+        "implemented": not row.implemented.is_missing,
+        "tested": not row.tested.is_missing,
         "links": [
             artifact_json(link.partner(item)) | {"stale": link.stale, "by": link.provenance}
             for link in links
@@ -116,6 +121,7 @@ def check_json(checked: "Checked") -> Json:
         "faults": list(map(_fault_json, checked.failing)),
         "warnings": list(map(_fault_json, checked.warnings)),
         "excused": checked.excused,
+        "notes": checked.notes,
     }
 
 
@@ -128,12 +134,15 @@ def report_json(report: "Report") -> Json:
     return {
         "commit": report.commit,
         "coverage": {"requirements": len(report.coverage)}
-        | {name: count for name, (count, _) in report.shares().items()},
+        | {name: count for name, (count, _) in report.tallies().items()},
         "requirements": [
             artifact_json(row.requirement) | {"implemented": row.implemented, "tested": row.tested}
             for row in report.coverage
         ],
-        "links": list(map(link_json, report.links)),
+        "left_out": [artifact_json(item) | {"inactive": why} for item, why in report.left_out],
+        "links": [link_json(link) for link in report.links if not link.inactive],
+        "inactive_links": [link_json(link) for link in report.links if link.inactive],
+        "notes": report.notes,
         "suggestions": list(map(link_json, report.suggestions)),
     }
 

@@ -62,7 +62,7 @@ def test_ids_are_completed_likeliest_first(kettle, start):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_a_quick_fix_lands_right_after_odd_characters(kettle, start, encoding, line_end):
-    text = "# page\x0cbreak\u2028é\nx = '😀'  # 😀 see HERE, é\n".replace("\n", line_end)
+    text = "# page\x0cbreak\u2028é\nx = '😀'  # 😀 implements HERE, é\n".replace("\n", line_end)
     editor = start(kettle.write({"ü #%.py": text}), encoding=encoding)
     editor.open("ü #%.py")
     editor.type("ü #%.py", "HERE", "REQ-22")

@@ -76,7 +76,7 @@ def test_code_actions_decide_and_link_by_hand(kettle, start):
 
 
 def test_a_stale_link_shows_its_change_and_one_click_confirms_it(kettle, start):
-    kettle.run("accept", "REQ-1", CUT_OFF)
+    kettle.commit().run("accept", "REQ-1", CUT_OFF)
     editor = start(kettle)
     editor.open(CODE)
     editor.open(SPEC)

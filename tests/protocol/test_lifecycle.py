@@ -60,6 +60,9 @@ def test_files_that_are_created_deleted_and_switched_are_followed(kettle, start)
     assert (requirements(editor), "accepted" in editor.command("status")["links"]) == (3, False)
     kettle.write({".gitignore": "docs/"})
     editor.changed_on_disk(".gitignore")
+    assert requirements(editor) == 3  # git still tracks them
+    kettle.git("rm", "-rq", "--cached", "docs")
+    editor.changed_on_disk(".git/index")
     assert requirements(editor) == 0
 
 

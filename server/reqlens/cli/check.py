@@ -7,14 +7,11 @@ import click
 from reqlens import prose, schema
 from reqlens.cli import console
 from reqlens.report.sarif import as_sarif
-from reqlens.service import discovery, gate
+from reqlens.service import gate
 from reqlens.trace import baseline
+from reqlens.trace.faults import RULES
 
-_ADVICE = {
-    "stale": "`reqlens review` shows what changed; `reqlens accept A B` confirms a stale link.",
-    "disputed": "`reqlens accept A B` or `reqlens reject A B` settles a dispute.",
-    "dangling": "`reqlens repoint OLD NEW` moves a dangling link; `--drop` drops it.",
-}
+_ADVISED = ("stale", "disputed", "dangling")
 
 
 @click.command()
@@ -35,13 +32,14 @@ def check(form: str, update_baseline: bool, no_baseline: bool) -> None:
         console.note(f"Wrote {baseline.PATH}. Commit it.")
     checked = gate.check(snapshot, use_baseline=not no_baseline)
     if form == "sarif":
-        console.print_json(as_sarif(checked.failing, checked.warnings))
+        git = snapshot.contents.discovery.git
+        console.print_json(
+            as_sarif(checked.failing, checked.warnings, checked.notes, git.prefix if git else "")
+        )
     elif form == "json":
         console.print_json(schema.check_json(checked))
     else:
         _print(checked)
-    if message := discovery.nothing_found(snapshot):
-        console.note(message)
     raise SystemExit(1 if checked.failing else 0)
 
 
@@ -55,5 +53,7 @@ def _print(checked: gate.Checked) -> None:
     found = f"{prose.counted(rules.total(), 'fault')} ({parts})" if rules else "No faults"
     excused = f"; {checked.excused} excused by the baseline" if checked.excused else ""
     console.say(f"{found}; {prose.counted(checked.links, 'link')} checked{excused}.")
-    for rule in (rule for rule in rules if rule in _ADVICE):
-        console.note(_ADVICE[rule])
+    for rule in (rule for rule in rules if rule in _ADVISED):
+        console.note(RULES[rule].cure)
+    for note in checked.notes:
+        console.note(note)

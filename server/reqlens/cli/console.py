@@ -109,7 +109,8 @@ def note(text: str) -> None:
 
 def print_json(value: object) -> None:
     """As UTF-8, whatever the terminal's encoding."""
-    click.echo(encoded(value), nl=False)
+    data = encoded(value)
+    click.echo(prose.printable(data.decode()) if sys.stdout.isatty() else data, nl=False)
 
 
 def encoded(value: object) -> bytes:

@@ -88,13 +88,16 @@ def links(
     from reqlens.evaluation.comparison import compare
     from reqlens.evaluation.links import Trial
     from reqlens.report.importing import read_matrix
+    from reqlens.report.outputs import refuse_to_overwrite
 
     if not re.fullmatch(r"\d+(?:(?:\.\d+)?%)?(?:, *\d+(?:(?:\.\d+)?%)?)*", budget):
         raise click.BadParameter(
             "give numbers or percentages, such as 0,25,6%", param_hint="--budget"
         )
+    if plot:
+        refuse_to_overwrite(plot)
     snapshot = console.open_workspace().snapshot
-    known = [(link.source, link.target) for link in snapshot.matrix if link.is_evidence]
+    known = [(link.source, link.target) for link in snapshot.matrix if link.is_linked]
     if answers:
         known = [(a, b) for a, b, is_link in read_matrix(answers, snapshot.catalog) if is_link]
     trial = Trial(snapshot.contents, known, by_unit=units, kept_share=keep)

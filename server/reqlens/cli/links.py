@@ -37,7 +37,9 @@ def links(artifact: str | None, top: int, as_json: bool) -> None:
         if link.probability is None:
             return link.provenance
         words = ", ".join(view.shared_words(link.source, link.target, 4))
-        return "; ".join(filter(None, [words, *(view.reasons(link) if subject else ())]))
+        return "; ".join(
+            filter(None, [words, *(view.reasons(link) if subject or link.mention else ())])
+        )
 
     if as_json:
         console.print_json([schema.link_json(link) for link in found])
@@ -54,7 +56,7 @@ def links(artifact: str | None, top: int, as_json: bool) -> None:
 def _state(link: Link) -> str:
     if link.probability is not None:
         return f"{link.state} {prose.percent(link.probability)}"
-    return f"{link.state}, stale" if link.stale else link.state
+    return link.state if link.condition == link.state else f"{link.state}, {link.condition}"
 
 
 @click.command(epilog=_NAMING)
@@ -84,6 +86,9 @@ def accept(ends: tuple[str, ...], declared: bool, stale: bool, marker: bool, as_
         console.print_json({"reviewed": len(chosen)})
     else:
         console.say(f"Marked {prose.counted(len(chosen), 'link')} reviewed.")
+    for caveat in dict.fromkeys(deciding.caveat_on(workspace.snapshot, link) for link in chosen):
+        if caveat:
+            console.note(caveat)
 
 
 @click.command(epilog=_NAMING)
@@ -105,6 +110,8 @@ def _decide(workspace: Workspace, ends: tuple[str, ...], *, is_linked: bool, as_
         console.say(str(decided.action.decisions[0]))
     else:
         console.say(f"Nothing changed: {link.source.id} → {link.target.id} is {link.provenance}.")
+    if decided.caveat:
+        console.note(decided.caveat)
     return link
 
 
@@ -160,3 +167,10 @@ def import_matrix(file: Path) -> None:
         f"Imported {prose.counted(imported.new, 'decision')}; "
         f"{imported.on_record:,} were on record already."
     )
+
+
+@click.command()
+def upgrade() -> None:
+    """Rewrite old decision files in today's format, which holds no source code."""
+    count = console.open_workspace().upgrade()
+    console.say(f"Rewrote {prose.counted(count, 'decision file')}.")

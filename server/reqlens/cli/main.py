@@ -17,6 +17,7 @@ _COMMANDS = {
     "undo": "links:undo",
     "repoint": "links:repoint",
     "import": "links:import_matrix",
+    "upgrade": "links:upgrade",
     "review": "review:review",
     "tags": "tags:tags",
     "check": "check:check",

@@ -1,13 +1,17 @@
 """`reqlens report`."""
 
+import sys
 from pathlib import Path
 
 import click
 
 from reqlens import prose, schema
 from reqlens.cli import console
-from reqlens.report import data, page, sheets
+from reqlens.model import Role
+from reqlens.report import data, outputs, page, sheets
 from reqlens.report.data import Report, place
+from reqlens.service import discovery
+from reqlens.trace.link import Link
 from reqlens.writing import replace_file
 
 _FORMATS = ("text", "json", "csv", "xlsx", "html")
@@ -37,15 +41,23 @@ def report(output: Path | None, form: str | None, backward: bool, suggestions: b
     form = form or (output.suffix.lower().lstrip(".") if output else "text")
     if form not in _FORMATS or (output and form == "text") or (not output and form == "xlsx"):
         raise click.UsageError("Name an output file that ends in .html, .xlsx, .csv or .json.")
+    if output:
+        outputs.refuse_to_overwrite(output)
     workspace = console.open_workspace()
     guesses = console.with_suggestions(workspace).suggestions if suggestions else None
-    built = data.build(workspace.snapshot, guesses.suggested() if guesses else ())
+    built = data.build(
+        workspace.snapshot,
+        guesses.suggested() if guesses else (),
+        list(discovery.gaps(workspace.snapshot)),
+    )
     writers = {"json": _as_json, "csv": sheets.as_csv, "xlsx": sheets.as_xlsx, "html": page.as_html}
     if form == "text":
         _print(built, backward)
     elif output:
         replace_file(output, writers[form](built))
         console.say(f"Wrote {output}.")
+    elif sys.stdout.isatty():
+        console.say(writers[form](built).decode("utf-8-sig").replace("\r\n", "\n").rstrip())
     else:
         click.echo(writers[form](built), nl=False)
     console.warn_of_gaps(workspace)
@@ -55,12 +67,19 @@ def _as_json(built: Report) -> bytes:
     return console.encoded(schema.report_json(built))
 
 
+def _flag(link: Link) -> str:
+    if not link.is_evidence or link.stale:
+        return f" ({link.condition})"
+    if link.roles == {Role.RELATES} or link.is_partial:
+        return " (partial)" if link.is_partial else " (related)"
+    return " ✓" if link.rulings else ""
+
+
 def _print(built: Report, backward: bool) -> None:
     partners: dict[str, list[str]] = {}
     for link in built.links:
         own, other = (link.target, link.source) if backward else (link.source, link.target)
-        flag = " (stale)" if link.stale else "" if link.is_evidence else " (disputed)"
-        partners.setdefault(own.id, []).append(other.label + flag)
+        partners.setdefault(own.id, []).append(other.label + _flag(link))
     if backward:
         targets = sorted({link.target.id: link.target for link in built.links}.values(), key=place)
         console.print_table(
@@ -81,6 +100,16 @@ def _print(built: Report, backward: bool) -> None:
                 for row in built.coverage
             ),
         )
+    if built.links:
+        console.say("\n✓ marks the links that somebody has reviewed.")
+    if inactive := [link for link in built.links if link.inactive]:
+        console.say("\nLinks that are no evidence:")
+        console.print_table(
+            ("Source", "Target", "Why"), ((x.source.id, x.target.id, x.inactive) for x in inactive)
+        )
+    if built.left_out:
+        console.say("\nItems that need no coverage:")
+        console.print_table(("Item", "Why"), ((item.id, why) for item, why in built.left_out))
     if built.suggestions:
         console.say("\nSuggestions, which are not evidence:")
         console.print_table(
@@ -88,6 +117,7 @@ def _print(built: Report, backward: bool) -> None:
             ((x.source.id, x.target.id, prose.percent(x.probability)) for x in built.suggestions),
         )
     console.say(f"\n{built.project} at {built.commit}")
-    for name, (count, share) in built.shares().items():
-        bar = ("█" * int(_BAR * share / 100)).ljust(_BAR, "░")
-        console.say(f"{name:<12}{bar} {int(share):>3}%  {count:,} of {len(built.coverage):,}")
+    for name, (count, wanted) in built.tallies().items():
+        share = data.percentage(count, wanted)
+        bar = ("█" * (_BAR * share // 100)).ljust(_BAR, "░")
+        console.say(f"{name:<12}{bar} {share:>3}%  {count:,} of {wanted:,}")

@@ -1,7 +1,6 @@
 """Pins a decision to an artifact, and finds the artifact again after the project has moved on."""
 
 import re
-from difflib import unified_diff
 from functools import lru_cache
 
 from reqlens.decisions.records import Anchor
@@ -10,17 +9,16 @@ from reqlens.model import Artifact, Naming, Shape
 from reqlens.sources import places
 from reqlens.text.fingerprints import overlap, sketch
 
-_RECORDED_LINES = 300
 _RECORDED_TWINS = 8
 _SAME_ARTIFACT = 0.7
 """The overlap of words from which a moved or renamed artifact is taken to be the old one."""
 _SUBSTANTIAL_CHANGE = 0.5
 _DISTINCTIVE_SKETCH = 8 * 6
 """Eight words. Less may well stand twice in a project by chance."""
-_POSITIONAL_NAME = re.compile(r"\d+\.\d+|.*#\d+")
+_NUMBERED_NAMESAKE = re.compile(r"#\d+$")
 
 
-def anchor_of(artifact: Artifact, catalog: Catalog, *, with_text: bool) -> Anchor:
+def anchor_of(artifact: Artifact, catalog: Catalog) -> Anchor:
     twins = catalog.with_fingerprint(artifact.fingerprint, artifact.shape)
     return Anchor(
         id=artifact.id,
@@ -29,21 +27,22 @@ def anchor_of(artifact: Artifact, catalog: Catalog, *, with_text: bool) -> Ancho
         kind=artifact.kind,
         shape=artifact.shape,
         fingerprint=artifact.fingerprint,
-        sketch=_sketch_of(artifact),
+        sketch=sketch_of(artifact),
         twins=tuple(twin.id for twin in twins if twin.id != artifact.id)[:_RECORDED_TWINS],
         revision=artifact.revision,
-        text=tuple(_lines(artifact)[:_RECORDED_LINES]) if with_text else (),
     )
 
 
 def locate(anchor: Anchor, catalog: Catalog) -> Artifact | None:
     """By name, else by unchanged content, else by a name or a file and most of its words."""
     named = _by_name(anchor, catalog)
-    if named and (
-        named.fingerprint == anchor.fingerprint or not _POSITIONAL_NAME.fullmatch(anchor.name)
-    ):
+    may_have_shifted = anchor.shape is Shape.ITEM or _NUMBERED_NAMESAKE.search(anchor.name)
+    if named and (named.fingerprint == anchor.fingerprint or not may_have_shifted):
         return named
-    return _by_content(anchor, catalog) or named or _by_resemblance(anchor, catalog)
+    moved = _by_content(anchor, catalog)
+    # An insertion may have shifted the ids. A copy in an archive is not where the item went.
+    is_only_a_copy = named and moved and (moved.inactive or moved.may_restate)
+    return named if is_only_a_copy else moved or named or _by_resemblance(anchor, catalog)
 
 
 def is_current(anchor: Anchor, artifact: Artifact) -> bool:
@@ -53,17 +52,7 @@ def is_current(anchor: Anchor, artifact: Artifact) -> bool:
 def has_changed_substantially(anchor: Anchor, artifact: Artifact) -> bool:
     if anchor.fingerprint == artifact.fingerprint:
         return False
-    return overlap(anchor.sketch, _sketch_of(artifact)) < _SUBSTANTIAL_CHANGE
-
-
-def changes(anchor: Anchor, artifact: Artifact) -> list[str]:
-    """The lines that went (`-`) and came (`+`) since the anchor was made."""
-    old, new = (
-        [x.strip() for x in lines if x.strip()] for lines in (anchor.text, _lines(artifact))
-    )
-    if len(anchor.text) == _RECORDED_LINES:
-        new = new[: len(old)]
-    return [line for line in list(unified_diff(old, new, n=0))[2:] if line[0] in "+-"]
+    return overlap(anchor.sketch, sketch_of(artifact)) < _SUBSTANTIAL_CHANGE
 
 
 def lookalikes(anchor: Anchor, catalog: Catalog) -> list[tuple[float, Artifact]]:
@@ -71,7 +60,7 @@ def lookalikes(anchor: Anchor, catalog: Catalog) -> list[tuple[float, Artifact]]
     name = short_name(anchor.name, anchor.shape)
     nearby = {a.id: a for a in (*catalog.in_file(anchor.path), *catalog.by_name.get(name, ()))}
     alike = (a for a in nearby.values() if a.shape is anchor.shape)
-    scored = [(overlap(anchor.sketch, _sketch_of(artifact)), artifact) for artifact in alike]
+    scored = [(overlap(anchor.sketch, sketch_of(artifact)), artifact) for artifact in alike]
     return sorted(scored, key=lambda pair: (-pair[0], pair[1].id))
 
 
@@ -110,12 +99,7 @@ def _same_file_name(artifact: Artifact, anchor: Anchor) -> bool:
     return places.file_name(artifact.path) == places.file_name(anchor.path)
 
 
-def _lines(artifact: Artifact) -> list[str]:
-    is_titled = artifact.shape is Shape.ITEM and not artifact.opens_with_title
-    return [artifact.title] * is_titled + artifact.text.split("\n")
-
-
-def _sketch_of(artifact: Artifact) -> str:
+def sketch_of(artifact: Artifact) -> str:
     return _sketch(artifact.title, artifact.text)
 
 

@@ -1,4 +1,4 @@
-"""The format of a decision file. `migration` reads the earlier ones."""
+"""What a decision file holds. `files` says how it is laid out."""
 
 from enum import StrEnum
 
@@ -47,7 +47,7 @@ class Anchor(Stored, frozen=True, kw_only=True):
     """Other artifacts that had the same fingerprint, and so must not be mistaken for it."""
     revision: str = ""
     text: tuple[str, ...] = ()
-    """Its first lines, to show what has changed since."""
+    """Only format 1 stored its first lines. They are never shown, and never written."""
 
 
 class Decision(Stored, frozen=True, kw_only=True):

@@ -4,19 +4,22 @@ import getpass
 import os
 import re
 import secrets
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
-from reqlens import git, limits
+from reqlens import limits
 from reqlens.config import DATA_FOLDER
-from reqlens.decisions import migration
+from reqlens.decisions import files
 from reqlens.decisions.records import FORMAT, Action, Decision, Origin
 from reqlens.errors import ReqlensError
+from reqlens.git import commands
 from reqlens.text.decoding import decode
 
 FOLDER = f"{DATA_FOLDER}/decisions"
@@ -42,7 +45,7 @@ class Store:
     @cached_property
     def author(self) -> str:
         with suppress(KeyError, OSError):
-            return git.ask_line(self._root, "config", "user.name") or getpass.getuser()
+            return commands.ask_line(self._root, "config", "user.name") or getpass.getuser()
         return "unknown"
 
     def refresh(self, touched: Collection[str] = ()) -> bool:
@@ -74,15 +77,29 @@ class Store:
             decisions=tuple(decisions),
             undoes=undoes,
         )
-        name = _file_name(action)
-        data = msgspec.json.format(msgspec.json.encode(action), indent=2) + b"\n"
+        self._save(_file_name(action), action)
+        return action
+
+    @property
+    def paths(self) -> dict[str, str]:
+        """By the id of the action."""
+        return {
+            a.id: f"{FOLDER}/{name}" for name, a in self._files.items() if isinstance(a, Action)
+        }
+
+    def rewrite(self, actions: Iterable[Action]) -> None:
+        """Puts each, in today's format, in the place of the file that has its id."""
+        paths = self.paths
+        for action in actions:
+            self._save(paths[action.id].removeprefix(f"{FOLDER}/"), replace(action, format=FORMAT))
+
+    def _save(self, name: str, action: Action) -> None:
         try:
-            self._write_durably(name, data)
+            self._write_durably(name, files.encode(action))
         except OSError as error:
             cause = error.strerror or error
             raise ReqlensError(f"The decision was not saved in {FOLDER}: {cause}") from error
         self._files[name] = action
-        return action
 
     def _read(self, name: str) -> Action | str:
         path = os.path.join(self._folder, name)
@@ -90,8 +107,8 @@ class Store:
             if os.path.islink(path) or os.path.getsize(path) > limits.EXPORT_FILE_BYTES:
                 return "it is a symbolic link, or too large"
             with open(path, "rb") as stream:
-                return migration.decode(decode(stream.read()))
-        except migration.NewerFormat as error:
+                return files.decode(decode(stream.read()))
+        except files.UnusableFile as error:
             return str(error)
         except (OSError, msgspec.DecodeError, RecursionError) as error:
             return f"it is damaged ({error})"
@@ -119,7 +136,7 @@ class Store:
                 stream.write(data)
                 stream.flush()
                 os.fsync(stream.fileno())
-            draft.rename(self._folder / name)
+            draft.replace(self._folder / name)
         finally:
             draft.unlink(missing_ok=True)
         _sync_folder(self._folder)
@@ -144,6 +161,10 @@ def _file_name(action: Action) -> str:
             only.target.name if only.target else only.tag,
         ]
     else:
-        parts = ["undo", action.undoes] if action.undoes else [f"{len(action.decisions)} decisions"]
+        counts = Counter(decision.verdict for decision in action.decisions)
+        parts = [f"{count} {verdict}" for verdict, count in counts.items()] or [
+            "undo",
+            action.undoes,
+        ]
     safe = (re.sub(r"[^A-Za-z0-9]+", "-", part)[:_LONGEST_NAME_PART].strip("-") for part in parts)
     return "_".join([action.time[:10], *safe, action.id]) + ".json"

@@ -12,7 +12,7 @@ from reqlens.service.view import View
 from reqlens.trace.declared import Unresolved
 from reqlens.trace.faults import Fault
 from reqlens.trace.link import Link, State
-from reqlens.trace.matrix import Placed
+from reqlens.trace.placed import Placed
 
 
 def actions(
@@ -106,8 +106,8 @@ def _updated_revisions(buffer: Buffer, link: Link) -> Iterator[CodeAction]:
     for found in link.declarations:
         span, old, new = found.citation.span, found.citation.revision, found.cited.revision
         typed = buffer.line(span.line)[span.start : span.end]
-        if found.is_outdated and found.owner.path == buffer.file.path and typed.endswith(f"~{old}"):
-            edit = Edit(found.owner.path, Span(span.line, span.end - len(old), span.end), new)
+        if found.is_outdated and found.path == buffer.file.path and typed.endswith(f"~{old}"):
+            edit = Edit(found.path, Span(span.line, span.end - len(old), span.end), new)
             yield CodeAction(
                 f"Cite revision {new} of {found.cited.label}", edits=(edit,), is_fix=True
             )

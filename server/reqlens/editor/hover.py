@@ -7,7 +7,6 @@ from reqlens.editor import navigation
 from reqlens.edits.buffer import Buffer
 from reqlens.model import Artifact, Kind, Role, Shape, Span, Tag
 from reqlens.service.view import View
-from reqlens.trace import staleness
 from reqlens.trace.link import Link, State
 
 _LISTED = 8
@@ -58,6 +57,10 @@ def describe(view: View, artifact: Artifact, latest: Artifact) -> str:
             f"**{prose.code(artifact.label)}** {prose.markdown(latest.title) * has_title}"
         )
         blocks.append(_excerpt(latest))
+    if (
+        why := view.snapshot.contents.declared.why_inactive(artifact)
+    ) and artifact.shape is Shape.ITEM:
+        blocks.append(f"*It needs no coverage and gives none: {prose.markdown(why)}.*")
     for title, links in sections.items():
         blocks.append(
             _listed(title, [_known(view, link, artifact) for link in links[:_LISTED]], len(links))
@@ -80,6 +83,8 @@ def describe(view: View, artifact: Artifact, latest: Artifact) -> str:
 def _section_of(link: Link, artifact: Artifact) -> str:
     if link.state is State.DISPUTED:
         return "Disputed"
+    if link.inactive:
+        return "Linked, but no evidence"
     if link.target.id == artifact.id:
         return "Linked requirements" if artifact.shape is not Shape.ITEM else "Traces to"
     return _SECTIONS[min(link.roles)]
@@ -95,7 +100,7 @@ def _known(view: View, link: Link, artifact: Artifact) -> str:
     row = f"{_named(view, partner)} · {prose.markdown(link.provenance)}"
     if artifact.shape is not Shape.ITEM:
         row += _text_of(partner) + _words(view, link.source, link.target)
-    for change in staleness.changes(link, view.snapshot.matrix) if link.stale else ():
+    for change in link.differences:
         row += f"  \n  **Stale:** {prose.markdown(change.summary)}"
         if shown := change.lines[:_CHANGED_LINES]:
             lines = (prose.shortened(line, 160).replace("```", "'''") for line in shown)

@@ -10,7 +10,7 @@ from reqlens.edits.buffer import Buffer
 from reqlens.model import Artifact, Shape
 from reqlens.service import tagging
 from reqlens.service.view import View
-from reqlens.trace import staleness
+from reqlens.trace import wording
 from reqlens.trace.link import Link, State
 
 _LIKELY_ENOUGH = 0.2
@@ -85,19 +85,26 @@ def _link_offers(view: View, artifact: Artifact, row: Row, *, is_unfolded: bool)
             has_answers = True
             yield from _answered(now, artifact)
         else:
-            yield from choices(now or replace(link, rulings=(), stale=False), artifact)
+            yield from choices(now or replace(link, rulings=(), differences=()), artifact)
     if has_answers:
         yield Offer(Command("More", Verb.REFRESH), "Show new suggestions")
 
 
 def _summary(links: Sequence[Link], artifact: Artifact) -> str:
-    linked = [link.partner(artifact).label for link in links if link.is_evidence]
-    states = Counter("stale" if link.stale else link.state.value for link in links)
-    names = ", ".join(prose.shortened(name, _TITLE_WIDTH) for name in linked)
-    parts = (
-        [f"✓ {names if len(names) < 60 else prose.counted(len(linked), 'link')}"] if linked else []
-    )
-    parts += [f"{states[s]} {s}" for s in ("stale", "disputed", "rejected") if states[s]]
+    parts = []
+    for form, is_reviewed in (("✓ {}", True), ("{} (not reviewed)", False)):
+        current = (
+            x for x in links if x.is_evidence and not x.stale and bool(x.rulings) is is_reviewed
+        )
+        if labels := [prose.shortened(x.partner(artifact).label, _TITLE_WIDTH) for x in current]:
+            names = ", ".join(labels)
+            parts.append(
+                form.format(names if len(names) < 60 else prose.counted(len(labels), "link"))
+            )
+    counts = Counter(link.condition for link in links)
+    parts += [
+        f"{counts[c]} {c}" for c in ("stale", "disputed", "inactive", "rejected") if counts[c]
+    ]
     return " · ".join(parts)
 
 
@@ -108,17 +115,17 @@ def _opener(view: View, link: Link, artifact: Artifact) -> Offer:
         name = prose.shortened(
             f"{partner.label} {partner.title}", len(name) + _TITLE_WIDTH * 2 // 3
         )
-    if link.probability is not None:
+    if link.mention:
+        title = f"{name} · mentioned"
+    elif link.probability is not None:
         title = f"{name} · {prose.percent(link.probability)} likely"
     elif link.stale:
         current = view.snapshot.matrix.links.get(link.pair)
-        changes = (
-            staleness.changes(current, view.snapshot.matrix) if current and current.stale else []
-        )
-        what = next((staleness.in_short(c.lines, 30) or c.summary for c in changes), "")
+        changes = current.differences if current else ()
+        what = next((wording.in_short(c.lines, 60) or c.summary for c in changes), "")
         title = f"⚠ {name} · stale{what and ': '}{what}"
     else:
-        title = f"{'⚠ ' * (link.state is State.DISPUTED)}{name} · {link.state}"
+        title = f"{'⚠ ' * (link.state is State.DISPUTED)}{name} · {link.condition}"
     return Offer(Command(title, Verb.OPEN, {"id": partner.id}), f"Open {title}")
 
 
@@ -127,12 +134,14 @@ def choices(link: Link, artifact: Artifact) -> Iterator[Offer]:
     ends: dict[str, object] = {"source": link.source.id, "target": link.target.id}
     partner = link.partner(artifact).label
     is_undecided = not link.rulings and not link.declarations
-    yes, no = ("Confirm", "Drop") if link.is_evidence and not is_undecided else ("Accept", "Reject")
+    yes, no = ("Confirm", "Drop") if link.is_linked and not is_undecided else ("Accept", "Reject")
+    if link.inactive and link.declarations:
+        return
     if link.state is State.DECLARED and not link.rulings and not link.stale:
         yield Offer(
             Command("Mark reviewed", Verb.ACCEPT, ends), f"Mark the link to {partner} reviewed"
         )
-    elif is_undecided or link.stale or not link.is_evidence:
+    elif is_undecided or link.stale or not link.is_linked:
         yield Offer(Command(yes, Verb.ACCEPT, ends), f"{yes} the link to {partner}")
     if not link.declarations and (is_undecided or link.state is not State.REJECTED):
         yield Offer(Command(no, Verb.REJECT, ends), f"{no} the link to {partner}")
@@ -141,7 +150,7 @@ def choices(link: Link, artifact: Artifact) -> Iterator[Offer]:
 def _answered(link: Link, artifact: Artifact) -> Iterator[Offer]:
     """Takes the room of the two choices, so that the lenses after it stay where they were."""
     partner = link.partner(artifact)
-    done = "✓ Linked" if link.is_evidence else "✗ Rejected"
+    done = "✓ Linked" if link.is_linked else "✗ Rejected"
     yield Offer(Command(done, Verb.OPEN, {"id": partner.id}))
     undo = Command("Undo", Verb.UNDO, {"action": link.rulings[-1].action.id})
     yield Offer(undo, f"Undo the decision on {partner.label}")

@@ -26,7 +26,8 @@ def cited_at(view: View, buffer: Buffer, line: int, column: int) -> tuple[Artifa
     """The artifact whose id stands there, in a marker, a field, or any other text."""
     file, text = buffer.file, buffer.line(line)
     if any(citation.span.holds(line, column) for citation in file.citations):
-        for found in view.snapshot.contents.declared.resolve(file).declarations:
+        resolution = view.snapshot.contents.declared.resolve(file)
+        for found in (*resolution.declarations, *resolution.mentions):
             if found.citation.span.end and found.citation.span.holds(line, column):
                 return found.cited, found.citation.span
     words = ids.TOKEN.finditer(text, max(0, column - 300), column + 300)
@@ -79,12 +80,12 @@ def references(
     places = [Place(subject.path, subject.span)] if with_definition else []
     for link in view.snapshot.matrix.of(subject):
         citing = [
-            Place(d.owner.path, d.citation.span)
-            for d in link.declarations
-            if d.cited.id == subject.id
+            Place(d.path, d.citation.span) for d in link.declarations if d.cited.id == subject.id
         ]
         partner = link.partner(subject)
-        places += citing or [Place(partner.path, partner.span)] * link.is_evidence
+        places += citing or [Place(partner.path, partner.span)] * link.is_linked
+    mentions = view.snapshot.contents.declared.mentions
+    places += [Place(d.path, d.citation.span) for d in mentions if d.cited.id == subject.id]
     taken = {(subject.path, subject.line), *((place.path, place.span.line) for place in places)}
     return places + [p for p in _mentions(view, subject) if (p.path, p.span.line) not in taken]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from reqlens.edits.buffer import Buffer, Edit
 from reqlens.errors import ReqlensError
 from reqlens.text.decoding import codec_of, decode
-from reqlens.trace.snapshot import Contents
+from reqlens.trace.contents import Contents
 from reqlens.writing import replace_file
 
 _LINE_END = re.compile(r"\r\n|\r|\n")

@@ -17,9 +17,9 @@ from reqlens.links.recommender import Recommender
 from reqlens.links.suggestions import Suggestions, likeliest_first
 from reqlens.model import Artifact, Shape
 from reqlens.progress import run_now
+from reqlens.trace.contents import Contents
 from reqlens.trace.directions import by_path
 from reqlens.trace.link import Link, Pair, State, pair_of
-from reqlens.trace.snapshot import Contents
 
 _RANKED = 250
 _CELLS_TO_RANK = 300_000
@@ -177,7 +177,7 @@ class Trial:
     def _score(
         self, answers: list[Link], suggested: list[Link], ranked: list[Link], missing: float
     ) -> LinkScore:
-        accepted = [link for link in answers if link.is_evidence]
+        accepted = [link for link in answers if link.is_linked]
         guessed = {link.pair for link in suggested}
         rest = self.truth.keys() - {link.pair for link in answers}
         hits: dict[str, list[bool]] = {link.source.id: [] for link in self.truth.values()}

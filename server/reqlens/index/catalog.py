@@ -5,8 +5,11 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 
+from msgspec.structs import replace
+
 from reqlens.index.names import Names
-from reqlens.model import Artifact, Kind, Shape, SourceFile
+from reqlens.model import Artifact, Kind, Role, Shape, SourceFile, Syntax
+from reqlens.sources.reading import part_of
 
 ByPath = dict[str, Sequence[Artifact]]
 """Artifacts under their files' paths. Large projects have ten times fewer files than artifacts."""
@@ -17,6 +20,8 @@ class FileSet:
 
     def __init__(self, files: list[SourceFile]) -> None:
         self.files = files
+        self.rewritten: dict[str, SourceFile] = {}
+        """Those whose items the catalog has renamed or split."""
         self._selections: dict[object, ByPath] = {}
 
     @cached_property
@@ -45,6 +50,15 @@ class FileSet:
             found.setdefault(artifact.fingerprint, []).append(artifact)
         return found
 
+    @cached_property
+    def c_functions(self) -> dict[str, list[Artifact]]:
+        """By their names without any class or namespace."""
+        found: dict[str, list[Artifact]] = {}
+        for file in (file for file in self.files if file.format in ("C", "C++")):
+            for unit in (unit for unit in file.artifacts if unit.shape is Shape.FUNCTION):
+                found.setdefault(short_name(unit.name, unit.shape), []).append(unit)
+        return found
+
     def in_group(self, name: str) -> ByPath:
         return self._selected(("group", name), lambda f: f.artifacts if f.group == name else ())
 
@@ -70,18 +84,32 @@ class Catalog:
         self.files = dict(files)
         known = (files, previous.files if previous else {})
         versions = [some[path] for some in known for path in changed if path in some]
-        if previous and all(map(_is_code, versions)):
+        # Which items are split into their clauses depends on what the code cites.
+        self._dotted: dict[str, set[str]] = dict(previous._dotted) if previous else {}
+        for path in changed if previous else files:
+            self._dotted.pop(path, None)
+            if path in files and (wholes := _wholes_cited_in_part(files[path])):
+                self._dotted[path] = wholes
+        self._split = set[str]().union(*self._dotted.values())
+        if previous and all(map(_is_code, versions)) and self._split == previous._split:
             self.names: Names = previous.names
             self.documents: FileSet = previous.documents
             paths = [file.path for file in previous.code.files if file.path in files]
             paths += [path for path in changed if path in files and path not in previous.files]
         else:
-            documents = [files[path] for path in sorted(files) if not _is_code(files[path])]
+            documents = [
+                _with_clauses(files[path], self._split)
+                for path in sorted(files)
+                if not _is_code(files[path])
+            ]
             self.names = Names(documents)
             requalified = self.names.requalified
             self.documents = FileSet([requalified.get(file.path, file) for file in documents])
+            self.documents.rewritten = {
+                f.path: f for f in self.documents.files if f is not files[f.path]
+            }
             paths = [path for path, file in files.items() if _is_code(file)]
-        self.files.update(self.names.requalified)
+        self.files.update(self.documents.rewritten)
         is_same_code = not any(map(_is_code, versions))
         self.code: FileSet = (
             previous.code
@@ -147,6 +175,32 @@ class Catalog:
 
 def short_name(name: str, shape: Shape) -> str:
     return name if shape in (Shape.ITEM, Shape.FILE) else name.partition("(")[0].rpartition(".")[2]
+
+
+def _wholes_cited_in_part(file: SourceFile) -> set[str]:
+    return {
+        citation.name.rpartition(".")[0].casefold()
+        for citation in file.citations
+        if "." in citation.name
+        and citation.role is not Role.MENTIONS
+        and citation.syntax is not Syntax.PATH
+    }
+
+
+def _with_clauses(file: SourceFile, wholes: set[str]) -> SourceFile:
+    """A clause that is an item already, under a heading of its own, stays that item."""
+    parts = [part for part in file.clauses if part.name.rpartition(".")[0].casefold() in wholes]
+    if not parts:
+        return file
+    taken = {artifact.name for artifact in file.artifacts}
+    parts = [part for part in parts if part.name not in taken]
+    nestings = (
+        part_of(part.name.rpartition(".")[0], number, part.span)
+        for number, part in enumerate(parts, len(file.artifacts))
+    )
+    return replace(
+        file, artifacts=(*file.artifacts, *parts), citations=(*file.citations, *nestings)
+    )
 
 
 def _is_code(file: SourceFile) -> bool:

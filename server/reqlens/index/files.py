@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from reqlens.config import Config
+from reqlens.git.checkout import Checkout
 from reqlens.index import loading
 from reqlens.index.cache import Cache, CacheEntry, Stamp
 from reqlens.model import Kind, SourceFile
@@ -44,10 +45,10 @@ class FileIndex:
         self._touched.clear()
         return changed
 
-    def scan(self, config: Config, progress: Progress = no_progress) -> None:
+    def scan(self, config: Config, git: Checkout | None, progress: Progress = no_progress) -> None:
         """Looks at the whole workspace."""
         self._config = config
-        self.discovery = Discovery(self._root, config)
+        self.discovery = Discovery(self._root, config, git)
         self._update(dict(self._walk("")), list(self._entries), progress)
         self._settle_languages(progress)
 

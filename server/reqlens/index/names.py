@@ -107,6 +107,10 @@ class Names:
         return [item for item in self.items if item.kind is Kind.WORK_ITEM]
 
     @cached_property
+    def traceable_work(self) -> list[Artifact]:
+        return [item for item in self._defining if item.kind is Kind.WORK_ITEM]
+
+    @cached_property
     def other_items(self) -> list[Artifact]:
         return [item for item in self.items if item.kind is not Kind.WORK_ITEM]
 
@@ -117,11 +121,7 @@ class Names:
         return frozenset(ids.pattern(a.name) for a in stated if len(ids.family(a.name)) > 1)
 
     def called(self, name: str) -> list[Artifact]:
-        """The items of that name. A clause (`REQ-2.1`) or a part stands for its item."""
-        key = name.casefold()
-        while key not in self._by_name and "." in key and not key[0].isdigit():
-            key = key.rpartition(".")[0]
-        return self._by_name.get(key, [])
+        return self._by_name.get(name.casefold(), [])
 
     def similar(self, citation: Citation, owner: Artifact) -> list[Artifact]:
         """The items that the citation would name but for a slip of the hand."""

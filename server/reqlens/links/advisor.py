@@ -11,12 +11,15 @@ from reqlens.links.recommender import Recommender
 from reqlens.links.suggestions import Suggestions
 from reqlens.model import Shape, SourceFile
 from reqlens.progress import Scheduler, run_now
+from reqlens.trace.contents import Contents
 from reqlens.trace.directions import Direction
-from reqlens.trace.link import Link, State
+from reqlens.trace.link import Link, State, abstract_first
 from reqlens.trace.matrix import Matrix
-from reqlens.trace.snapshot import Contents, Snapshot
+from reqlens.trace.snapshot import Snapshot
 
 _CELLS_PER_CORPUS = 12_000_000
+_MENTIONED = 0.9
+"""Not fitted: it only puts a mention before the learner's own guesses."""
 
 
 class Feeds:
@@ -63,7 +66,8 @@ class LinkAdvisor:
             self._contents = contents
         known, answers = known_and_answered(snapshot.matrix)
         recommenders = [self._recommender(part, known, contents, schedule) for part in self._parts]
-        return Suggestions([each.predict(answers, snapshot.matrix) for each in recommenders])
+        predictions = [each.predict(answers, snapshot.matrix) for each in recommenders]
+        return Suggestions(predictions, _mentioned(snapshot))
 
     def _part_for(self, basis: _Basis, contents: Contents) -> _Part:
         same = next((part for part in self._parts if part.basis == basis), None)
@@ -96,6 +100,17 @@ def known_and_answered(matrix: Matrix) -> tuple[list[Link], list[Link]]:
             is_known = link.state is State.DECLARED or link.rulings[0].is_imported
             (known if is_known else answers).append(link)
     return known, sorted(answers, key=lambda link: link.rulings[0].order)
+
+
+def _mentioned(snapshot: Snapshot) -> list[Link]:
+    """Whoever wrote an id into a comment thought of that item, whatever they said of it."""
+    declared = snapshot.contents.declared
+    links = (
+        Link(*abstract_first(found.cited, found.owner), State.SUGGESTED, _MENTIONED, mention=found)
+        for found in declared.mentions
+        if not (found.owner.inactive or declared.why_inactive(found.cited))
+    )
+    return list({x.pair: x for x in links if x.pair not in snapshot.matrix.links}.values())
 
 
 def _bases(contents: Contents) -> Iterator[_Basis]:

@@ -8,7 +8,7 @@ from reqlens.config import LinkSettings
 from reqlens.links.corpus import Corpus
 from reqlens.numeric.vectors import Sparse
 from reqlens.progress import Scheduler
-from reqlens.trace.snapshot import Contents
+from reqlens.trace.contents import Contents
 
 Value = TypeVar("Value", covariant=True)
 

@@ -46,7 +46,7 @@ class Recommender:
         """`decided` are all links not to be suggested, the answers among them."""
         numbered = self._numbered(answers)
         own_answers = [link for link, _, _ in numbered]
-        is_link = np.array([link.is_evidence for link in own_answers], bool)
+        is_link = np.array([link.is_linked for link in own_answers], bool)
         sources, targets = (np.array([row[n] for row in numbered], np.int64) for n in (1, 2))
         asked = Pairs(sources, targets, self.corpus.document_of[targets])
         belief = self._learner.believe(Answers(asked, is_link))
@@ -93,14 +93,14 @@ class Recommender:
         """
         keys, linked = [], 0
         for link, source, target in self._numbered(decided):
-            end, is_evidence = link.target, link.is_evidence
-            if is_evidence or (end.shape is Shape.FILE and self.corpus.is_split):
+            end, is_linked = link.target, link.is_linked
+            if is_linked or (end.shape is Shape.FILE and self.corpus.is_split):
                 if (key := (target, end.id)) not in self._nested:
                     self._nested[key] = self.corpus.nested_with(target, end)
                 keys += [source << 32 | number for number in self._nested[key]]
             else:
                 keys.append(source << 32 | target)
-            linked += is_evidence
+            linked += is_linked
         return np.array(keys, np.int64), linked
 
 

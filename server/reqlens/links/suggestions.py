@@ -1,6 +1,7 @@
 """The guesses of all recommenders together. Never changes, so any thread may read it."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -14,11 +15,15 @@ _QUESTIONS_TO_CHOOSE_FROM = 8
 
 
 class Suggestions:
-    def __init__(self, parts: Sequence[Predictions] = ()) -> None:
+    def __init__(self, parts: Sequence[Predictions] = (), mentioned: Sequence[Link] = ()) -> None:
+        self.mentioned = mentioned
+        self._mentioning: dict[str, list[Link]] = {}
+        for link in mentioned:
+            for id_ in link.pair:
+                self._mentioning.setdefault(id_, []).append(link)
         self._parts = parts
         self.missing = sum(part.missing for part in parts)
         """How many links are probably still undecided."""
-        self.count = sum(int((part.probability >= part.cutoff).sum()) for part in parts)
         self._showable = [
             np.flatnonzero(part.probability >= min(_WORTH_SHOWING, part.cutoff)) for part in parts
         ]
@@ -26,8 +31,16 @@ class Suggestions:
             part.pairs[chosen] for part, chosen in zip(parts, self._showable, strict=True)
         ]
 
+    @cached_property
+    def count(self) -> int:
+        if self.mentioned:
+            return len(self.suggested())
+        return sum(int((part.probability >= part.cutoff).sum()) for part in self._parts)
+
     def suggested(self) -> list[Link]:
-        return likeliest_first([link for part in self._parts for link in part.suggested()])
+        return likeliest_first(
+            [*self.mentioned, *(x for part in self._parts for x in part.suggested())]
+        )
 
     def likeliest(self, count: int) -> list[Link]:
         """Each artifact's `count` likeliest undecided partners, of each sort."""
@@ -39,7 +52,7 @@ class Suggestions:
 
     def of(self, artifact: Artifact, count: int) -> list[Link]:
         """An artifact's likeliest partners, if any is worth showing."""
-        found = []
+        found = list(self._mentioning.get(artifact.id, ()))
         for part, showable, ends in zip(self._parts, self._showable, self._ends, strict=True):
             corpus = part.recommender.corpus
             source, target = corpus.source_numbers.get(artifact.id), corpus.target_number(artifact)

@@ -213,6 +213,8 @@ class Commands:
         decided = await folder.change(record)
         link, action = decided.link, decided.action
         server.link_from = ""
+        if decided.caveat:
+            server.warn(decided.caveat)
         if (
             action
             and link.state is State.ACCEPTED

@@ -9,7 +9,7 @@ from reqlens.edits.buffer import Buffer
 from reqlens.model import SourceFile
 from reqlens.service.live import LiveWorkspace
 from reqlens.service.view import View
-from reqlens.trace.snapshot import Contents
+from reqlens.trace.contents import Contents
 
 _TYPING_PAUSE_SECONDS = 0.4
 

@@ -112,7 +112,7 @@ class Server(LanguageServer):
         listed = [file for file in files if file]
         for root, folder in list(self.folders.items()):
             paths = (coordinates.relative(file, root) for file in listed)
-            if changed := [path for path in paths if path and path.split("/")[0] != ".git"]:
+            if changed := [path for path in paths if path and watching.is_of_interest(path)]:
                 folder.notice(changed)
 
     # Documents

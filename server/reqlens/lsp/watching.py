@@ -4,7 +4,18 @@ import threading
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-_UNWATCHED = frozenset({".git", "node_modules", "__pycache__"})
+from reqlens.git.checkout import STATE_FILES
+
+_UNWATCHED = frozenset({"node_modules", "__pycache__"})
+
+
+def is_of_interest(path: str) -> bool:
+    """In git's own folder, only what a commit or a switch of branches changes."""
+    return not path.startswith(".git/") or path.removeprefix(".git/") in STATE_FILES
+
+
+def _is_watched(path: Path) -> bool:
+    return _UNWATCHED.isdisjoint(path.parts) and is_of_interest(path.as_posix())
 
 
 def watch(
@@ -20,9 +31,7 @@ def watch(
 
             for changes in changes_in(
                 root,
-                watch_filter=lambda _, path: _UNWATCHED.isdisjoint(
-                    Path(path).relative_to(root).parts
-                ),
+                watch_filter=lambda _, path: _is_watched(Path(path).relative_to(root)),
                 stop_event=stop,
                 step=200,
                 rust_timeout=0,

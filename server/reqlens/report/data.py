@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from reqlens import git
 from reqlens.config import FILE_NAME
 from reqlens.decisions.store import FOLDER
+from reqlens.git import commands, objects
 from reqlens.model import Artifact
-from reqlens.trace.coverage import Covered, coverage, percent
+from reqlens.trace.coverage import Covered, coverage, left_out, tally
 from reqlens.trace.faults import Fault, faults
 from reqlens.trace.impact import differing_files
 from reqlens.trace.link import Link, State
@@ -29,20 +29,20 @@ class Report:
     """Declared, accepted and disputed ones, in the order of their sources."""
     suggestions: Sequence[Link]
     faults: list[Fault]
+    left_out: list[tuple[Artifact, str]]
+    """The items that need no coverage, and why."""
+    notes: Sequence[str]
+    """What the report lacks, or could not check."""
 
     @property
     def project(self) -> str:
         return self.snapshot.contents.root.name
 
-    def shares(self) -> dict[str, tuple[int, float]]:
-        """How many requirements are implemented and tested, and what percentage."""
-        columns = {
-            "implemented": [row.implemented for row in self.coverage],
-            "tested": [row.tested for row in self.coverage],
-        }
+    def tallies(self) -> dict[str, tuple[int, int]]:
+        """How many requirements are implemented and tested, and how many should be."""
         return {
-            name: (sum(status.is_covered for status in statuses), percent(statuses))
-            for name, statuses in columns.items()
+            "implemented": tally(row.implemented for row in self.coverage),
+            "tested": tally(row.tested for row in self.coverage),
         }
 
     def matrix_rows(self) -> Iterator[list[str]]:
@@ -60,12 +60,26 @@ class Report:
                 yield [*start, *rest, self.commit]
 
 
-def build(snapshot: Snapshot, suggestions: Sequence[Link] = ()) -> Report:
+def build(
+    snapshot: Snapshot, suggestions: Sequence[Link] = (), notes: Sequence[str] = ()
+) -> Report:
     links = [link for link in snapshot.matrix if link.state is not State.REJECTED]
     links.sort(key=lambda link: (*place(link.source), *place(link.target)))
     return Report(
-        snapshot, _stamp(snapshot), coverage(snapshot), links, suggestions, faults(snapshot)
+        snapshot,
+        _stamp(snapshot),
+        coverage(snapshot),
+        links,
+        suggestions,
+        faults(snapshot),
+        left_out(snapshot),
+        notes,
     )
+
+
+def percentage(covered: int, wanted: int) -> int:
+    """Rounded down, so that only all is 100."""
+    return 100 * covered // max(wanted, 1)
 
 
 def place(artifact: Artifact) -> tuple[str, int, str]:
@@ -76,17 +90,26 @@ def role_of(link: Link) -> str:
     return ", ".join(sorted(link.roles))
 
 
+def state_of(link: Link) -> str:
+    return "inactive" if link.inactive else link.state.value
+
+
 def _link_cells(link: Link) -> list[str]:
     target = link.target
-    about = [role_of(link), link.state.value, "yes" if link.stale else "no", link.provenance]
+    about = [
+        role_of(link),
+        state_of(link),
+        "yes" if link.stale else "no",
+        link.provenance,
+    ]
     return [target.id, target.kind.value, target.title, target.location, *about]
 
 
 def _stamp(snapshot: Snapshot) -> str:
     root = snapshot.contents.root
-    if not (commit := git.commit_of(root, "HEAD")):
+    if not (commit := commands.commit_of(root, "HEAD")):
         return "no commit"
-    blobs = git.blobs_at(root, commit)
+    blobs = objects.tree(root, commit) or {}
     on_disk = {
         file.relative_to(root).as_posix()
         for file in (*root.glob(f"{FOLDER}/*.json"), *root.glob(FILE_NAME))
@@ -97,6 +120,6 @@ def _stamp(snapshot: Snapshot) -> str:
         if path == FILE_NAME or (path.startswith(f"{FOLDER}/") and path.endswith(".json"))
     }
     is_same = on_disk == committed and all(
-        git.is_unchanged(root / path, blobs[path]) for path in committed
+        objects.is_unchanged(root / path, blobs[path]) for path in committed
     )
     return commit if is_same and not differing_files(snapshot, blobs) else f"{commit}+changes"

@@ -9,7 +9,8 @@ from reqlens.errors import ReqlensError
 from reqlens.index import lookup
 from reqlens.index.catalog import Catalog
 from reqlens.model import Artifact
-from reqlens.sources.formats import fields, spreadsheets
+from reqlens.sources import relations
+from reqlens.sources.formats import spreadsheets
 from reqlens.sources.formats.spreadsheets import Rows
 from reqlens.sources.reading import Unreadable
 from reqlens.text.decoding import decode
@@ -22,7 +23,7 @@ _VERDICTS = {
     **dict.fromkeys(("", "accepted", "accept", "declared", "yes", "true", "1", "x"), True),
     **dict.fromkeys(("rejected", "reject", "no", "false", "0"), False),
 }
-_NOT_DECISIONS = ("suggested", "candidate", "disputed")
+_NOT_DECISIONS = ("suggested", "candidate", "disputed", "inactive")
 
 
 def read_matrix(file: Path, catalog: Catalog) -> list[Answer]:
@@ -62,7 +63,7 @@ def _artifacts(catalog: Catalog, cell: str) -> list[Artifact]:
 def _entries(file: Path) -> Iterator[tuple[int, str, str, str]]:
     for rows in _readings(file):
         for index, (_, header) in enumerate(rows[: spreadsheets.ROWS_TO_FIND_A_HEADER_IN]):
-            keys = [fields.plain_key(name) for name in header]
+            keys = [relations.plain_key(name) for name in header]
             source, target, state, stale = (
                 next((keys.index(name) for name in names if name in keys), -1)
                 for names in (_SOURCE, _TARGET, _STATE, ("stale",))

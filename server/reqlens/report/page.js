@@ -3,6 +3,7 @@
 const PAGE = 200;
 const data = JSON.parse(document.getElementById("data").textContent);
 const byId = (id) => document.getElementById(id);
+const isMissing = (status) => !isCovered(status) && status !== "not needed";
 const firstWord = (status) => status.split(" ")[0];
 const isCovered = (status) => status === "yes" || status === "through children";
 
@@ -25,7 +26,7 @@ for (const link of data.links) {
 }
 
 function textOf(artifact) {
-  const isCode = artifact.kind === "code" || artifact.kind === "test";
+  const isCode = ["code", "test", "stub"].includes(artifact.kind);
   return make("pre", isCode ? "" : "prose", artifact.text || artifact.title);
 }
 
@@ -69,17 +70,18 @@ const views = {
     text: ({ artifact }) => `${searchText(artifact)} ${partnerNames(artifact)}`,
     detail: ({ artifact }) => detail(artifact),
     filters: {
-      "Not implemented": (row) => !isCovered(row.implemented),
-      "Not tested": (row) => !isCovered(row.tested),
+      "Not implemented": (row) => isMissing(row.implemented),
+      "Not tested": (row) => isMissing(row.tested),
       "Implemented and tested": (row) => isCovered(row.implemented) && isCovered(row.tested),
       "With stale links": (row) => hasState(row.artifact, "stale"),
+      "With unreviewed links": (row) => row.artifact.links.some((link) => !link.isReviewed),
       "With disputed links": (row) => hasState(row.artifact, "disputed"),
     },
   },
   "Code and tests": {
     columns: [["Artifact", 32], ["Kind", 8], ["Location", 30], ["Traces to", 30]],
     rows: artifacts.filter((a) => a.links.length && a.kind !== "requirement" && a.kind !== "use-case"),
-    cells: (a) => [idOf(a), a.kind, quiet(a.location), make("div", "", ...a.links.map((x) => make("div", "", idOf(x.partner))))],
+    cells: (a) => [idOf(a), a.kind, quiet(a.location), make("div", "", ...a.links.map((x) => make("div", "", idOf(x.partner), " ", badge(x.state))))],
     text: (a) => `${searchText(a)} ${partnerNames(a)}`,
     detail,
     filters: {
@@ -96,6 +98,15 @@ const views = {
     filters: Object.fromEntries(data.faults.map(([rule]) => [rule, (fault) => fault[0] === rule])),
   },
 };
+if (data.leftOut.length) {
+  views["Left out"] = {
+    columns: [["Item", 30], ["Location", 30], ["Why it needs no coverage", 40]],
+    rows: data.leftOut,
+    cells: ([label, location, why]) => [idOf({ label }), quiet(location), why],
+    text: (item) => item.join(" "),
+    filters: {},
+  };
+}
 if (data.suggestions.length) {
   views["Suggestions (not evidence)"] = {
     columns: [["Requirement", 45], ["Likely partner", 45], ["Likelihood", 10]],
@@ -108,9 +119,9 @@ if (data.suggestions.length) {
 }
 
 function coverageCard(title, column) {
-  const statuses = ["yes", "through children", "stale", "no"];
+  const statuses = ["yes", "through children", "partial", "stale", "no"];
   const counts = statuses.map((status) => data.coverage.filter((row) => row[column] === status).length);
-  const [covered, total] = [counts[0] + counts[1], data.coverage.length];
+  const [covered, total] = [counts[0] + counts[1], counts.reduce((a, b) => a + b)];
   const bar = make("div", "bar");
   const legend = make("div", "legend quiet");
   statuses.forEach((status, at) => {
@@ -125,7 +136,7 @@ function coverageCard(title, column) {
 function linksCard() {
   const count = (state) => `${data.links.filter((link) => link.state === state).length} ${state}`;
   const figure = make("span", "figure", String(data.links.length));
-  const lines = [["declared", "accepted"], ["stale", "disputed"]].map((two) => quiet(two.map(count).join(" · ")));
+  const lines = [["declared", "accepted"], ["stale", "disputed", "inactive"]].map((some) => quiet(some.map(count).join(" · ")));
   return make("div", "card", figure, "links", ...lines);
 }
 
@@ -184,6 +195,7 @@ function select(name) {
   search();
 }
 
+document.querySelector("header").append(...data.notes.map((note) => make("p", "is-stale", note)));
 byId("summary").append(coverageCard("implemented", 1), coverageCard("tested", 2), linksCard());
 for (const name of Object.keys(views)) {
   const tab = make("button", "", name === "Faults" ? `Faults (${data.faults.length})` : name);

@@ -12,7 +12,6 @@ import reqlens
 from reqlens import prose
 from reqlens.model import Artifact
 from reqlens.report.data import Report, place, role_of
-from reqlens.trace import staleness
 
 _LONGEST_TEXT = 6000
 
@@ -41,7 +40,6 @@ def _data(report: Report) -> dict[str, object]:
     unique = {a.id: a for a in (*(row.requirement for row in report.coverage), *ends)}
     artifacts = sorted(unique.values(), key=place)
     number = {artifact.id: at for at, artifact in enumerate(artifacts)}
-    matrix = report.snapshot.matrix
     return {
         "artifacts": [_artifact(artifact) for artifact in artifacts],
         "coverage": [
@@ -52,17 +50,18 @@ def _data(report: Report) -> dict[str, object]:
                 "source": number[link.source.id],
                 "target": number[link.target.id],
                 "role": role_of(link),
-                "state": "stale" if link.stale else link.state,
+                "state": link.condition,
+                "isReviewed": bool(link.rulings),
                 "evidence": link.provenance,
-                "changes": [[c.summary, c.lines] for c in staleness.changes(link, matrix)]
-                if link.stale
-                else [],
+                "changes": [[d.summary, d.lines] for d in link.differences],
             }
             for link in report.links
         ],
         "suggestions": [
             [number[x.source.id], number[x.target.id], x.probability] for x in report.suggestions
         ],
+        "leftOut": [[item.label, item.location, why] for item, why in report.left_out],
+        "notes": report.notes,
         "faults": [[f.rule, f"{f.path}:{f.span.line + 1}", f.message] for f in report.faults],
     }
 

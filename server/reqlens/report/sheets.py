@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
-from reqlens.report.data import MATRIX_HEADER, Report, place, role_of
+from reqlens.report.data import MATRIX_HEADER, Report, percentage, place, role_of, state_of
 from reqlens.sources.formats.spreadsheets import REPORT_MARK
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r']")
@@ -53,9 +53,11 @@ def _sheets(report: Report) -> dict[str, tuple[Sequence[str], Iterable[Sequence[
         ["requirements", str(len(report.coverage))],
     ]
     summary += [
-        [name, f"{count} ({int(share)}%)"] for name, (count, share) in report.shares().items()
+        [name, f"{count} of {wanted} ({percentage(count, wanted)}%)"]
+        for name, (count, wanted) in report.tallies().items()
     ]
     summary += [["stale links", str(sum(link.stale for link in report.links))]]
+    summary += [["note", note] for note in report.notes]
     sheets: dict[str, tuple[Sequence[str], Iterable[Sequence[str]]]] = {
         "Summary": ([REPORT_MARK, ""], summary),
         "Coverage": (
@@ -72,7 +74,7 @@ def _sheets(report: Report) -> dict[str, tuple[Sequence[str], Iterable[Sequence[
             (
                 [
                     x.target.id, x.target.kind.value, x.target.location, role_of(x), x.source.id,
-                    x.source.title, x.state.value, "yes" if x.stale else "no", x.provenance,
+                    x.source.title, state_of(x), "yes" if x.stale else "no", x.provenance,
                 ]
                 for x in sorted(report.links, key=lambda link: place(link.target))
             ),
@@ -82,6 +84,11 @@ def _sheets(report: Report) -> dict[str, tuple[Sequence[str], Iterable[Sequence[
             ([f.rule, f"{f.path}:{f.span.line + 1}", f.message] for f in report.faults),
         ),
     }  # fmt: skip
+    if report.left_out:
+        sheets["Left out"] = (
+            ["item", "title", "location", "why it needs no coverage"],
+            ([item.id, item.title, item.location, why] for item, why in report.left_out),
+        )
     if report.suggestions:
         sheets["Suggestions (not evidence)"] = (
             ["requirement", "likely partner", "probability"],

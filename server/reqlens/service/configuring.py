@@ -20,6 +20,7 @@ _NAMES = {
     Kind.WORK_ITEM: "work-items",
     Kind.CODE: "code",
     Kind.TEST: "tests",
+    Kind.STUB: "stubs",
 }
 _FILES_PER_EXCLUSION = 3
 _FOOTER = """

@@ -12,9 +12,10 @@ from reqlens.edits.buffer import Buffer, Edit
 from reqlens.edits.markers import marker_edit
 from reqlens.errors import ReqlensError
 from reqlens.model import Artifact, Shape
+from reqlens.service import discovery
 from reqlens.service.workspace import Workspace
 from reqlens.trace.link import Answer, Link, State, abstract_first, pair_of
-from reqlens.trace.matrix import Placed
+from reqlens.trace.placed import Placed
 from reqlens.trace.snapshot import Snapshot
 
 
@@ -23,6 +24,8 @@ class Decided:
     link: Link
     action: Action | None
     """None if it was on record already."""
+    caveat: str
+    """Why the decision does not have the effect that the user may expect."""
 
 
 @dataclass(frozen=True)
@@ -38,8 +41,15 @@ def decide(
     workspace.notice(())
     snapshot = workspace.snapshot
     unique = {pair_of(answer[0].id, answer[1].id): answer for answer in answers}
-    news = [_decision(snapshot, *a) for a in unique.values() if not _is_on_record(snapshot, *a)]
-    return workspace.record(origin, news)
+    news = {
+        p: _decision(snapshot, *a) for p, a in unique.items() if not _is_on_record(snapshot, *a)
+    }
+    # A review that has lost its marker is retired with the last of the links that it keeps stale.
+    for id_, heirs in snapshot.matrix.heirs.items():
+        if heirs <= news.keys():
+            last = news[min(heirs)]
+            news[min(heirs)] = replace(last, supersedes=(*last.supersedes, id_))
+    return workspace.record(origin, list(news.values()))
 
 
 def decide_pair(
@@ -48,7 +58,15 @@ def decide_pair(
     action = decide(workspace, [(first, second, is_linked)])
     link = workspace.snapshot.matrix.between(first, second)
     assert link
-    return Decided(link, action)
+    return Decided(link, action, caveat_on(workspace.snapshot, link))
+
+
+def caveat_on(snapshot: Snapshot, link: Link) -> str:
+    if link.stale:
+        return f"The link stays stale: {link.differences[0].summary}. Update the marker."
+    if link.inactive:
+        return f"The link is no evidence ({link.inactive})."
+    return discovery.why_decisions_are_ignored(snapshot)
 
 
 def confirm(
@@ -59,10 +77,10 @@ def confirm(
     chosen = [
         link
         for link in (matrix.of(of) if of else matrix)
-        if (stale if link.stale else declared and link.declarations and not link.rulings)
+        if (stale if link.stale else declared and link.is_evidence and not link.rulings)
     ]
     decide(workspace, ((link.source, link.target, True) for link in chosen))
-    return chosen
+    return [workspace.snapshot.matrix.links[link.pair] for link in chosen]
 
 
 def import_matrix(workspace: Workspace, file: Path) -> Imported:
@@ -73,7 +91,7 @@ def import_matrix(workspace: Workspace, file: Path) -> Imported:
     new = [
         (first, second, is_linked)
         for first, second, is_linked in answers
-        if not (is_linked and (link := matrix.between(first, second)) and link.is_evidence)
+        if not (is_linked and (link := matrix.between(first, second)) and link.is_linked)
     ]
     is_one_sided = all(is_linked for _, _, is_linked in answers)
     action = decide(workspace, new, Origin.IMPORT if is_one_sided else Origin.IMPORTED_ANSWERS)
@@ -120,7 +138,7 @@ def repoint(
 
 def dismiss_tags(workspace: Workspace, item: Artifact, tags: Iterable[str]) -> Action | None:
     snapshot = workspace.snapshot
-    anchor = anchor_of(item, snapshot.catalog, with_text=False)
+    anchor = anchor_of(item, snapshot.catalog)
     new = sorted(set(tags) - snapshot.matrix.dismissed.get(item.id, set()))
     decisions = [Decision(verdict=Verdict.DISMISSED, source=anchor, tag=tag) for tag in new]
     return workspace.record(Origin.REVIEW, decisions)
@@ -149,9 +167,13 @@ def undo(workspace: Workspace, action_id: str = "") -> Action:
 
 def _is_on_record(snapshot: Snapshot, first: Artifact, second: Artifact, is_linked: bool) -> bool:
     link = snapshot.matrix.between(first, second)
-    if not link or not link.rulings or link.stale or link.state is State.DISPUTED:
+    if not link or not link.rulings or link.state is State.DISPUTED:
         return False
-    return link.is_evidence == is_linked
+    if any(not difference.marker for difference in link.differences):  # only a review mends these
+        return False
+    if link.inactive and not all(p.is_current for p in snapshot.matrix.rulings_on(link.pair)):
+        return False
+    return link.is_linked == is_linked
 
 
 def _decision(snapshot: Snapshot, first: Artifact, second: Artifact, is_linked: bool) -> Decision:
@@ -159,17 +181,18 @@ def _decision(snapshot: Snapshot, first: Artifact, second: Artifact, is_linked: 
         raise ReqlensError(f"{first.id} cannot be linked to itself.")
     matrix, catalog = snapshot.matrix, snapshot.catalog
     link = matrix.between(first, second)
-    if link and link.declarations and not is_linked:
+    is_declared = bool(link and any(not found.citation.inactive for found in link.declarations))
+    if link and is_declared and not is_linked:
         raise ReqlensError(
             f"The link between {first.label} and {second.label} is declared at "
             f"{link.declarations[0].location}. Remove it there to drop it."
         )
-    in_favour = Verdict.REVIEWED if link and link.declarations else Verdict.ACCEPTED
+    in_favour = Verdict.REVIEWED if is_declared else Verdict.ACCEPTED
     source, target = (link.source, link.target) if link else _oriented(snapshot, first, second)
     return Decision(
         verdict=in_favour if is_linked else Verdict.REJECTED,
-        source=anchor_of(source, catalog, with_text=is_linked),
-        target=anchor_of(target, catalog, with_text=is_linked),
+        source=anchor_of(source, catalog),
+        target=anchor_of(target, catalog),
         supersedes=tuple(p.ruling.id for p in matrix.rulings_on(pair_of(first.id, second.id))),
     )
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from reqlens import prose
 from reqlens.config import FILE_NAME
+from reqlens.decisions.store import FOLDER
 from reqlens.trace.snapshot import Snapshot
 
 
@@ -34,8 +35,42 @@ def gaps(snapshot: Snapshot) -> Iterator[str]:
     for file in snapshot.catalog.annotated:
         for problem in (p for p in file.problems if p.code == "unreadable"):
             yield f"{file.path}:{problem.span.line + 1}: {problem.message}"
+    yield from caveats(snapshot)
+    for folder in sub_projects(snapshot):
+        yield f"{folder} has settings or decisions of its own, which count only in that folder."
+
+
+def caveats(snapshot: Snapshot) -> Iterator[str]:
+    if snapshot.history_doubt:
+        yield (
+            "Links that nobody has reviewed were not checked for reworded requirements: "
+            f"{snapshot.history_doubt}."
+        )
     if message := nothing_found(snapshot):
         yield message
+
+
+def sub_projects(snapshot: Snapshot) -> list[str]:
+    """The outermost folders that are workspaces of their own, and of which files were read."""
+    folders = sorted(snapshot.contents.discovery.projects)
+    outermost = (f for f in folders if not any(f.startswith(f"{other}/") for other in folders))
+    files = snapshot.catalog.files.values()
+    return [
+        f
+        for f in outermost
+        if any(file.artifacts and file.path.startswith(f"{f}/") for file in files)
+    ]
+
+
+def why_decisions_are_ignored(snapshot: Snapshot) -> str:
+    discovery = snapshot.contents.discovery
+    if not (discovery.git and os.path.isdir(snapshot.contents.root / FOLDER)):
+        return ""
+    rule_file = discovery.ignoring(f"{FOLDER}/new.json")
+    return (
+        rule_file
+        and f"{rule_file} makes git ignore {FOLDER}, so decisions will not reach the team."
+    )
 
 
 def nothing_found(snapshot: Snapshot) -> str:

@@ -1,31 +1,108 @@
 """Which faults fail the gate."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
-from reqlens.model import Severity
-from reqlens.trace import baseline
+from reqlens import prose
+from reqlens.decisions.store import FOLDER
+from reqlens.git import checkout
+from reqlens.model import Severity, line_span
+from reqlens.service import discovery
+from reqlens.service.workspace import Workspace
+from reqlens.trace import baseline, coverage
 from reqlens.trace.faults import Fault, faults
+from reqlens.trace.link import Link
 from reqlens.trace.snapshot import Snapshot
 
 
-@dataclass(frozen=True)
+@dataclass
 class Checked:
     failing: list[Fault]
     warnings: list[Fault]
+    notes: list[str]
+    """What the gate could not check, or left out."""
     excused: int
     """By the baseline."""
     links: int
 
 
 def check(snapshot: Snapshot, *, use_baseline: bool = True) -> Checked:
-    errors, warnings = list[Fault](), list[Fault]()
-    for fault in faults(snapshot):
-        is_allowed = fault.rule in snapshot.config.check.allow
-        (errors if fault.severity is Severity.ERROR and not is_allowed else warnings).append(fault)
-    failing = baseline.new_faults(snapshot.contents.root, errors) if use_baseline else errors
+    """A folder that is a workspace of its own is also checked as such."""
+    errors, warnings = _own_faults(snapshot)
+    failing, unused = baseline.new_faults(snapshot, errors) if use_baseline else (errors, 0)
     links = sum(link.is_evidence for link in snapshot.matrix)
-    return Checked(failing, warnings, len(errors) - len(failing), links)
+    checked = Checked(
+        list(failing), warnings, list(_notes(snapshot)), len(errors) - len(failing), links
+    )
+    if unused:
+        message = (
+            f"It excuses {prose.counted(unused, 'fault')} that no longer exist, and would again if "
+            "they came back. Run `reqlens check --update-baseline`."
+        )
+        checked.warnings.append(
+            Fault("malformed", message, baseline.PATH, line_span(0), "", Severity.WARNING)
+        )
+    for fault in _uncommitted(snapshot):
+        (checked.failing if _fails(fault, snapshot) else checked.warnings).append(fault)
+    for folder in discovery.sub_projects(snapshot):
+        inner = Workspace(snapshot.contents.root / folder)
+        inner.save_cache()
+        _take_in(checked, folder, check(inner.snapshot, use_baseline=use_baseline))
+    return checked
 
 
 def update_baseline(snapshot: Snapshot) -> None:
-    baseline.save(snapshot.contents.root, check(snapshot, use_baseline=False).failing)
+    baseline.save(snapshot.contents.root, _own_faults(snapshot)[0])
+
+
+def _own_faults(snapshot: Snapshot) -> tuple[list[Fault], list[Fault]]:
+    """The errors and the warnings."""
+    folders = tuple(f"{folder}/" for folder in discovery.sub_projects(snapshot))
+
+    def is_theirs(fault: Fault) -> bool:
+        """Only the folder's own decisions can say whether its markers were reviewed."""
+        link = fault.cause
+        if not isinstance(link, Link) or link.rulings:
+            return False
+        return any(
+            link.source.path.startswith(f) and link.target.path.startswith(f) for f in folders
+        )
+
+    own = [fault for fault in faults(snapshot) if not is_theirs(fault)]
+    return [f for f in own if _fails(f, snapshot)], [f for f in own if not _fails(f, snapshot)]
+
+
+def _fails(fault: Fault, snapshot: Snapshot) -> bool:
+    return fault.severity is Severity.ERROR and fault.rule not in snapshot.config.check.allow
+
+
+def _notes(snapshot: Snapshot) -> Iterator[str]:
+    yield from discovery.caveats(snapshot)
+    rules = snapshot.config.check
+    if (rules.implemented or rules.tested) and (items := coverage.left_out(snapshot)):
+        count = prose.counted(len(items), "item")
+        yield f"Left out of coverage: {count}. `reqlens report` says why."
+
+
+def _uncommitted(snapshot: Snapshot) -> Iterator[Fault]:
+    """As a hook, the gate must not pass on a decision that the commit will not hold."""
+    cause, severity = discovery.why_decisions_are_ignored(snapshot), Severity.WARNING
+    is_hook = checkout.is_committing() and snapshot.contents.discovery.git
+    paths = checkout.unstaged(snapshot.contents.root, FOLDER) if is_hook else []
+    if unstaged := [path for path in paths if path.endswith(".json")]:
+        severity, count = Severity.ERROR, prose.counted(len(unstaged), "decision file")
+        cause = cause or f"This commit lacks {count}. Run `git add {FOLDER}`."
+    if cause:
+        yield Fault(
+            "uncommitted", cause, unstaged[0] if unstaged else FOLDER, line_span(0), "", severity
+        )
+
+
+def _take_in(checked: Checked, folder: str, inner: Checked) -> None:
+    for own, theirs in ((checked.failing, inner.failing), (checked.warnings, inner.warnings)):
+        known = {(fault.rule, fault.path, fault.span.line) for fault in own}
+        moved = (replace(fault, path=f"{folder}/{fault.path}") for fault in theirs)
+        own += [fault for fault in moved if (fault.rule, fault.path, fault.span.line) not in known]
+    checked.excused += inner.excused
+    checked.notes.append(f"{folder} was also checked with its own settings and decisions.")
+    checked.notes += [note for note in inner.notes if note not in checked.notes]

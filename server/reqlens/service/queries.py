@@ -8,7 +8,7 @@ from reqlens.model import Artifact, Shape
 from reqlens.service.discovery import nothing_found
 from reqlens.service.view import View
 from reqlens.trace.link import Link, State
-from reqlens.trace.matrix import Placed
+from reqlens.trace.placed import Placed
 
 _LIKELY_PARTNERS = 10
 _REPLACEMENTS = 3

@@ -8,10 +8,9 @@ from reqlens.model import Artifact
 from reqlens.service import queries
 from reqlens.service.view import View
 from reqlens.text.words import analyzer
-from reqlens.trace import staleness
 from reqlens.trace.coverage import Covered, coverage
 from reqlens.trace.link import Link, Pair, State
-from reqlens.trace.matrix import Placed
+from reqlens.trace.placed import Placed
 
 _SHOWN_CHARACTERS = 12_000
 _HIGHLIGHTED_TERMS = 12
@@ -49,15 +48,19 @@ def needing_attention(view: View) -> list[Link]:
 def next_question(
     view: View, skipped: Collection[Pair], first: Pair | None = None
 ) -> Question | None:
-    """Stale and disputed links come before the learner's questions."""
+    """Stale, disputed and mentioned links come before the learner's questions."""
     guesses = view.questions(len(skipped) + _QUEUE)
-    queue = [link for link in needing_attention(view) + guesses if link.pair not in skipped]
+    queue = [
+        link
+        for link in needing_attention(view) + view.mentioned + guesses
+        if link.pair not in skipped
+    ]
     link = next((link for link in queue if link.pair == first), queue[0] if queue else None)
     if not link:
         return None
     terms = view.wording.shared_terms(link.source, link.target) if view.wording else []
     shared = set(terms[:_HIGHLIGHTED_TERMS])
-    changes = staleness.changes(link, view.snapshot.matrix) if link.stale else []
+    changes = link.differences
     notes = [change.summary for change in changes] or [link.provenance]
     return Question(
         link=link,

@@ -41,7 +41,10 @@ class View:
         return [words[term] for term in terms if term in words][:count]
 
     def reasons(self, guess: Link) -> Iterator[str]:
-        """The earlier decisions that moved it."""
+        """The comment that mentions it, or the earlier decisions that moved it."""
+        if guess.mention:
+            yield f"Mentioned at {guess.mention.location}, which states no link"
+            return
         for answer, effect in self.suggestions.influences(guess) if self.suggestions else ():
             ends = f"{answer.source.label} → {answer.target.label}"
             yield f"{'Raised' if effect > 0 else 'Lowered'} because {ends} was {answer.state}"
@@ -49,6 +52,10 @@ class View:
     def questions(self, count: int) -> list[Link]:
         """The undecided links whose answers would teach the learner most."""
         return self.suggestions.questions(count) if self.suggestions else []
+
+    @property
+    def mentioned(self) -> list[Link]:
+        return list(filter(self.is_open, self.suggestions.mentioned if self.suggestions else ()))
 
     @property
     def missing(self) -> int:

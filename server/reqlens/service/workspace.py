@@ -1,13 +1,15 @@
 """File changes and decisions in, snapshots out."""
 
+import os
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from reqlens import config
 from reqlens.config import DATA_FOLDER, Config, ConfigError
 from reqlens.decisions import ledger
-from reqlens.decisions.records import Action, Decision, Origin
+from reqlens.decisions.records import FORMAT, Action, Decision, Origin
 from reqlens.decisions.store import Store
+from reqlens.git import checkout
 from reqlens.index.catalog import Catalog
 from reqlens.index.files import FileIndex
 from reqlens.links.learners.registry import LINK_LEARNERS
@@ -15,9 +17,13 @@ from reqlens.progress import Progress, no_progress
 from reqlens.sources import places
 from reqlens.sources.discovery import RULE_FILES
 from reqlens.tags.registry import TAG_LEARNERS
+from reqlens.trace.contents import Contents
 from reqlens.trace.declared import Declared
+from reqlens.trace.history import History
 from reqlens.trace.matrix import Matrix
-from reqlens.trace.snapshot import Contents, Snapshot
+from reqlens.trace.references import References
+from reqlens.trace.snapshot import Snapshot
+from reqlens.trace.upgrading import Upgrader
 
 _LEARNERS: config.LearnerNames = {"links": LINK_LEARNERS, "tags": TAG_LEARNERS}
 
@@ -30,20 +36,23 @@ class Workspace:
         self._index = FileIndex(root)
         self._store = Store(root)
         self._config = Config()
+        self._git_state: list[int] = []
         self._scan(progress)
         self._store.refresh()
-        self.snapshot = self._snapshot(self._contents(None), None)
+        self.snapshot = self._snapshot(self._contents(None))
 
     def notice(self, paths: Collection[str], progress: Progress = no_progress) -> None:
         """Takes in files or folders that were created, changed or deleted."""
         stored = {path for path in paths if path.split("/")[0] == DATA_FOLDER}
-        others = set(paths) - stored
-        if any(not path or places.file_name(path) in RULE_FILES for path in others):
+        others = {path for path in paths if path.split("/")[0] not in (DATA_FOLDER, ".git")}
+        has_new_rules = any(not path or places.file_name(path) in RULE_FILES for path in others)
+        if has_new_rules := has_new_rules or self._follow_git():
             self._scan(progress)
         elif others:
             self._index.rescan(others, progress)
         decided = self._store.refresh([places.file_name(path) for path in stored])
-        self._publish(self._contents(self.snapshot.contents) if others else None, decided)
+        contents = self._contents(self.snapshot.contents) if others or has_new_rules else None
+        self._publish(contents, decided or self._matrix is None)
 
     def set_unsaved(self, texts: dict[str, str | None]) -> None:
         """Takes in editors' buffers. None hands a file back to the disk."""
@@ -75,13 +84,41 @@ class Workspace:
         self._publish(None, decided=action is not None)
         return action
 
+    def upgrade(self) -> int:
+        """Rewrites the decision files of earlier formats, and says how many there were."""
+        old = [action for action in self._store.actions if action.format < FORMAT]
+        self._store.rewrite(self._upgrader.upgraded(old, self.snapshot.contents))
+        self._publish(None, decided=True)
+        return len(old)
+
+    def _follow_git(self) -> bool:
+        """Takes in a commit or a switch of branches. Says whether other files are now ignored."""
+        git = self._index.discovery.git
+        if not git:
+            return os.path.exists(self.root / ".git") != self._git_state[0]
+        if (state := git.state()) == self._git_state:
+            return False
+        self._git_state = state
+        if self._history.is_outdated():
+            self._forget_history()
+        return checkout.inspect(self.root) != git
+
+    def _forget_history(self) -> None:
+        is_repository = self._index.discovery.git is not None
+        self._history = History(self.root, self._config.default_branch, is_repository=is_repository)
+        self._upgrader = Upgrader(self._history)
+        self._matrix: Matrix | None = None
+
     def _scan(self, progress: Progress) -> None:
         self._config_error: ConfigError | None = None
         try:
             self._config = config.load(self.root, _LEARNERS)
         except ConfigError as error:
             self._config_error = error
-        self._index.scan(self._config, progress)
+        git = checkout.inspect(self.root)
+        self._git_state = git.state() if git else [os.path.exists(self.root / ".git")]
+        self._index.scan(self._config, git, progress)
+        self._forget_history()
 
     def _contents(self, previous: Contents | None) -> Contents:
         changed = self._index.take_changes()
@@ -96,16 +133,25 @@ class Workspace:
             languages=self._index.languages,
             catalog=catalog,
             declared=Declared(
-                self.root, self._config, catalog, previous.declared if previous else None
+                self._config,
+                catalog,
+                References(self.root, catalog, self._index.discovery),
+                previous.declared if previous else None,
             ),
         )
 
     def _publish(self, contents: Contents | None, decided: bool) -> None:
         contents = contents or self.snapshot.contents
         if decided or contents is not self.snapshot.contents:
-            self.snapshot = self._snapshot(contents, self.snapshot.matrix)
+            self.snapshot = self._snapshot(contents)
 
-    def _snapshot(self, contents: Contents, previous: Matrix | None) -> Snapshot:
-        rulings = ledger.standing(self._store.actions)
-        matrix = Matrix(contents.catalog, contents.declared.declarations, rulings, previous)
-        return Snapshot(contents, matrix, self._store.faults)
+    def _snapshot(self, contents: Contents) -> Snapshot:
+        history = self._history
+        history.decision_paths = self._store.paths
+        try:
+            rulings = ledger.standing(self._upgrader.upgraded(self._store.actions, contents))
+            self._matrix = Matrix(contents, rulings, history, self._matrix)
+        finally:
+            history.rest()
+        doubt = history.doubt if self._matrix.rests_on_git else ""
+        return Snapshot(contents, self._matrix, self._store.faults, doubt)

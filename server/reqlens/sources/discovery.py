@@ -3,17 +3,20 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec.structs import replace
 from pathspec import GitIgnoreSpec
 
 from reqlens.config import DATA_FOLDER, FILE_NAME, Config, Group
+from reqlens.git import checkout
+from reqlens.git.checkout import Checkout
 from reqlens.model import Kind
-from reqlens.sources import places
+from reqlens.sources import ignoring, places
 from reqlens.sources.code import languages
+from reqlens.sources.ignoring import IgnoreRules
 from reqlens.sources.readers import FORMATS, Assignment
-from reqlens.text.decoding import decode
 
 _DOORSTOP_SETTINGS, _DOORSTOP_SKIP = ".doorstop.yml", ".doorstop.skip"
 RULE_FILES = frozenset({".gitignore", _DOORSTOP_SETTINGS, _DOORSTOP_SKIP, FILE_NAME})
@@ -34,16 +37,19 @@ _WILDCARD = re.compile(r"[*?\[]")
 
 @dataclass(frozen=True)
 class _Folder:
-    ignore_rules: tuple[tuple[str, GitIgnoreSpec], ...]
-    """Each `.gitignore` that applies with the folder that holds it, the nearest first."""
-    in_doorstop: bool = False
+    rules: IgnoreRules = field(default_factory=IgnoreRules)
+    doorstop: tuple[str, ...] | None = None
+    """The reviewed attributes of the Doorstop document that it is part of."""
     skipped: str = ""
 
 
 class Discovery:
     """The rules as they stood when it was made. Make a new one when a rule file changes."""
 
-    def __init__(self, root: Path, config: Config) -> None:
+    def __init__(self, root: Path, config: Config, git: Checkout | None = None) -> None:
+        self.git = git
+        self.projects: set[str] = set()
+        """The folders seen so far that have a configuration or decisions of their own."""
         self._root = f"{root}{os.sep}"  # joining strings is far quicker than joining paths
         self._excluded = _globs(config.exclude)
         self._groups = [(g, _globs(g.include), _globs(g.exclude)) for g in config.artifacts]
@@ -88,7 +94,19 @@ class Discovery:
         found = self._by_groups(path, folder) if self._groups else self._by_place(path, folder)
         if isinstance(found, str):
             return found
+        if found.format == "doorstop" and folder.doorstop:
+            found = replace(found, options=folder.doorstop)
         return self._barred(path, folder) or found
+
+    def ignoring(self, path: str) -> str:
+        """The rule file through which git ignores a path or a folder above it, if one does."""
+        rules, *names = self._folder("").rules, *path.split("/")
+        for depth in range(1, len(names)):
+            folder = "/".join(names[:depth]) + "/"
+            if rule_file := rules.covering(folder):
+                return rule_file
+            rules = rules.inside(folder, Path(self._root, folder, ".gitignore"))
+        return rules.covering(path)
 
     def _by_groups(self, path: str, folder: _Folder) -> Assignment | str:
         for group, included, excluded in self._groups:
@@ -118,7 +136,7 @@ class Discovery:
         """Why `.gitignore` or `exclude` bars a path. That of a folder ends in a slash."""
         if self._excluded.match_file(path):
             return f"`exclude` in {FILE_NAME} covers {path}"
-        rule_file = _ignoring(path, parent)
+        rule_file = parent.rules.covering(path)
         return f"{rule_file} covers {path}" if rule_file and not self._is_named(path) else ""
 
     def _is_named(self, path: str) -> bool:
@@ -131,19 +149,33 @@ class Discovery:
         return self._folders[path]
 
     def _inspect(self, path: str) -> _Folder:
-        parent = self._folder(places.folder_of(path)) if path else _Folder(())
+        parent = self._folder(places.folder_of(path)) if path else _Folder()
         if path and (cause := parent.skipped or self._why_skipped(path, parent)):
-            return _Folder((), skipped=cause)
+            return _Folder(skipped=cause)
         names = _names_in(self._root + path)
         if path and (cause := self._why_passed_over(path, names)):
-            return _Folder((), skipped=cause)
-        is_wanted_anyway = self._is_named(path) and _ignoring(f"{path}/", parent)
-        rules = () if path and is_wanted_anyway else parent.ignore_rules
-        if ".gitignore" in names:
-            own = _read_rules(Path(self._root, path, ".gitignore"))
-            rules = ((f"{path}/" if path else "", own), *rules)
-        in_document = _DOORSTOP_SETTINGS in names or parent.in_doorstop
-        return _Folder(rules, in_document and _DOORSTOP_SKIP not in names)
+            return _Folder(skipped=cause)
+        if path and (FILE_NAME in names or DATA_FOLDER in names):
+            self.projects.add(path)
+        doorstop = None if _DOORSTOP_SKIP in names else parent.doorstop
+        if _DOORSTOP_SETTINGS in names and _DOORSTOP_SKIP not in names:
+            from reqlens.sources.formats.doorstop import reviewed_attributes
+
+            doorstop = reviewed_attributes(
+                ignoring.text_of(Path(self._root, path, _DOORSTOP_SETTINGS))
+            )
+        return _Folder(self._rules_in(path, names, parent.rules), doorstop)
+
+    def _rules_in(self, path: str, names: list[str], rules: IgnoreRules) -> IgnoreRules:
+        folder, full_path = f"{path}/" if path else "", Path(self._root, path)
+        git = (
+            checkout.inspect(full_path) if path and ".git" in names else None if path else self.git
+        )
+        if git:
+            rules = IgnoreRules.of_repository(git, folder)
+        elif path and self._is_named(path) and rules.covering(folder):
+            rules = IgnoreRules()
+        return rules.inside(folder, full_path / ".gitignore" if ".gitignore" in names else None)
 
     def _why_skipped(self, path: str, parent: _Folder) -> str:
         name = places.file_name(path)
@@ -162,6 +194,8 @@ class Discovery:
         """Why a folder is skipped for the files that it holds."""
         if "pyvenv.cfg" in names and not self._is_named(path):
             return f"{path} holds installed or built files"
+        if ".git" in names and checkout.is_linked_worktree(Path(self._root, path)):
+            return f"{path} is another checkout of a repository"
         # The markers in a sample project's code cite its own sample requirements.
         is_sample = (
             not self._groups
@@ -179,22 +213,8 @@ def _names_in(folder: str) -> list[str]:
         return []
 
 
-def _read_rules(file: Path) -> GitIgnoreSpec:
-    is_readable = os.path.isfile(file) and os.access(file, os.R_OK)
-    return _ignore_rules(decode(file.read_bytes()).split("\n") if is_readable else [])
-
-
-def _ignoring(path: str, parent: _Folder) -> str:
-    """The `.gitignore` that ignores a path, if one does."""
-    for base, rules in parent.ignore_rules:
-        verdict = rules.check_file(path[len(base) :]).include
-        if verdict is not None:
-            return f"{base}.gitignore" if verdict else ""
-    return ""
-
-
 def _format_of(path: str, folder: _Folder) -> str | None:
-    if folder.in_doorstop and _DOORSTOP_ITEM.fullmatch(places.file_name(path)):
+    if folder.doorstop is not None and _DOORSTOP_ITEM.fullmatch(places.file_name(path)):
         return "doorstop"
     suffix = places.suffix(path)
     return "code" if suffix in languages.BY_SUFFIX else _FORMAT_BY_SUFFIX.get(suffix)
@@ -202,7 +222,7 @@ def _format_of(path: str, folder: _Folder) -> str | None:
 
 def _format_in(group: Group, path: str, folder: _Folder) -> str:
     found = _format_of(path, folder)
-    if group.kind is Kind.CODE:
+    if group.kind in (Kind.CODE, Kind.STUB):
         return "code"
     if group.kind is Kind.TEST:
         return found or "code"
@@ -215,15 +235,4 @@ def _plain(pattern: str) -> str:
 
 
 def _globs(patterns: tuple[str, ...]) -> GitIgnoreSpec:
-    return _ignore_rules([_plain(pattern) for pattern in patterns])
-
-
-def _ignore_rules(lines: list[str]) -> GitIgnoreSpec:
-    """Passes over invalid patterns, as git does."""
-    rules = GitIgnoreSpec.from_lines([])
-    for line in lines:
-        try:
-            rules += GitIgnoreSpec.from_lines([line])
-        except (ValueError, re.error):
-            continue
-    return rules
+    return ignoring.patterns([_plain(pattern) for pattern in patterns])

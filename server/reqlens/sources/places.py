@@ -14,9 +14,6 @@ _KIND_BY_FOLDER = {word: kind for kind, words in _WORDS_BY_KIND.items() for word
 _SPECIFICATION = re.compile(r"(?<!f)req(?!ue)|spec(?!t|ial|ies)|srs|use.?case", re.IGNORECASE)
 _MATRIX = re.compile(r"trac(?:e|ing)|matrix|coverage|rtm(?![a-z])", re.IGNORECASE)
 _TEST_FOLDERS = frozenset({"test", "tests", "testing", "unittest", "unittests", "e2e", "testcases"})
-_TEST_FILE = re.compile(
-    r"(?:^|[._-])(?i:tests?|unittests?)[._-]|\.spec\.|_spec\.rb$|^Test[A-Z]|[a-z\d]Tests?\.|\.robot$"
-)
 _FIXTURE_FOLDERS = frozenset({"fixture", "fixtures", "testdata", "testfixtures", "snapshots"})
 _COPY_FOLDERS = frozenset({"archive", "archived", "deprecated", "generated", "obsolete", "old"})
 _TEMPLATE_FOLDERS = frozenset({"template", "templates"})
@@ -85,10 +82,6 @@ def in_test_folder(path: str) -> bool:
 
 def is_test_folder(name: str) -> bool:
     return name.lower() in _TEST_FOLDERS
-
-
-def is_test_code(path: str) -> bool:
-    return in_test_folder(path) or bool(_TEST_FILE.search(file_name(path)))
 
 
 def is_fixture(path: str) -> bool:

@@ -6,13 +6,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
 
+from msgspec import Struct
+
 from reqlens import limits
 from reqlens.config import Group
-from reqlens.model import Kind, Problem, Record, Shape, SourceFile, line_span
-from reqlens.sources import places
+from reqlens.git.objects import blob_name
+from reqlens.model import Artifact, Kind, Problem, Shape, SourceFile, line_span
+from reqlens.sources import clauses, meaning, places, standing
+from reqlens.sources.code import languages as code_languages
 from reqlens.sources.reading import Reading, Unreadable, opening_words
 from reqlens.text import languages
-from reqlens.text.fingerprints import prose_fingerprint, text_digest
+from reqlens.text.fingerprints import text_digest
 from reqlens.text.words import analyzer
 
 log = logging.getLogger(__name__)
@@ -54,17 +58,21 @@ FORMATS = {
 }
 
 
-class Assignment(Record):
+class Assignment(Struct, frozen=True, array_like=True, gc=False):
     """How a file is to be read."""
 
     path: str
     format: str
     group: Group | None = None
+    options: tuple[str, ...] = ()
+    """What its reader must know of the settings around it."""
 
 
 def read(assignment: Assignment, content: bytes | str, language: str) -> SourceFile:
     """Never raises: a file that cannot be read yields the problem instead."""
-    reading = Reading(assignment.path, content, assignment.group, analyzer(language))
+    reading = Reading(
+        assignment.path, content, assignment.group, analyzer(language), assignment.options
+    )
     reader = FORMATS[assignment.format]
     try:
         if len(content) > reader.size_limit:
@@ -85,11 +93,13 @@ def read(assignment: Assignment, content: bytes | str, language: str) -> SourceF
 def unreadable(assignment: Assignment, cause: str, line: int = 0) -> SourceFile:
     """A fault if the file was meant to hold items; otherwise just one more file to pass over."""
     path = assignment.path
+    language = code_languages.BY_SUFFIX.get(places.suffix(path))
+    is_data = language is not None and language.only_if_marked and not assignment.group
     is_meant = (
         assignment.format in ("strictdoc", "doorstop", "reqif", "reqifz", "gherkin", "beads")
         or (assignment.format in ("markdown", "rst") and not places.in_test_folder(path))
         or (assignment.group is not None and "binary" not in cause)
-        or (assignment.format == "code" and "binary" not in cause)
+        or (assignment.format == "code" and "binary" not in cause and not is_data)
         or (assignment.format != "code" and places.sounds_like_specification(path))
         or (assignment.format != "code" and places.kind_of_folder(path) is not None)
     )
@@ -110,23 +120,23 @@ def _finish(reading: Reading, assignment: Assignment, language: str) -> SourceFi
         for tag in (tag for artifact in reading.artifacts for tag in artifact.tags):
             tag.span = line_span(tag.span.line)
     sample = " ".join(f"{a.title} {a.text[:600]}" for a in reading.artifacts[:5] if is_prose)
-    may_be_a_copy = is_prose and places.may_be_a_copy(reading.path)
+    parts: list[Artifact] = []
     for number, artifact in enumerate(reading.artifacts):
         artifact.path = reading.path
         if artifact.shape is Shape.ITEM:
-            artifact.id = f"{artifact.scope}/{artifact.name}" if artifact.scope else artifact.name
-            artifact.may_restate |= may_be_a_copy
-            artifact.fingerprint = prose_fingerprint(f"{artifact.title}\n{artifact.text}")
-            counts = Counter(reading.analyzer.terms(f"{artifact.title}\n{artifact.text}"))
-            bags = reading.analyzer.bags(counts, artifact.title, reading.chapters.get(number, ""))
-            artifact.terms, artifact.title_terms = bags
-            artifact.title = artifact.title or opening_words(artifact.text)
+            own_parts = clauses.of(artifact, reading.lines if is_text else [])
+            for item in (artifact, *own_parts):
+                _finish_item(item, reading, reading.chapters.get(number, ""))
+            for part in own_parts:
+                part.inactive = artifact.inactive or part.inactive
+            parts += own_parts
     kinds = {artifact.kind for artifact in reading.artifacts}
     return SourceFile(
         path=reading.path,
         format=reading.format,
         group=reading.group.name if reading.group else "",
         artifacts=tuple(reading.artifacts),
+        clauses=tuple(parts),
         sole_kind=kinds.pop() if len(kinds) == 1 else None,
         citations=tuple(reading.citations),
         problems=tuple(reading.problems),
@@ -134,11 +144,22 @@ def _finish(reading: Reading, assignment: Assignment, language: str) -> SourceFi
         comments=tuple(reading.comments),
         skipped="" if reading.artifacts else reading.skipped or "it defines no items",
         digest=text_digest(reading.text) if is_text else "",
+        blob=blob_name(reading.data) if reading.artifacts else "",
         language=language,
         vote=languages.vote(sample),
         defines=reading.defines,
         uses=reading.uses,
     )
+
+
+def _finish_item(item: Artifact, reading: Reading, chapter: str) -> None:
+    item.id = f"{item.scope}/{item.name}" if item.scope else item.name
+    item.may_restate |= places.may_be_a_copy(reading.path)
+    meaning.settle(item)
+    item.inactive = item.inactive or standing.why_inactive(item)
+    counts = Counter(reading.analyzer.terms(f"{item.title}\n{item.text}"))
+    item.terms, item.title_terms = reading.analyzer.bags(counts, item.title, chapter)
+    item.title = item.title or opening_words(item.text)
 
 
 def _is_example(reading: Reading, assignment: Assignment) -> bool:

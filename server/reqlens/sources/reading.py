@@ -8,6 +8,7 @@ from functools import cached_property
 from reqlens import limits
 from reqlens.config import Group
 from reqlens.model import (
+    SPECIFYING,
     Artifact,
     Citation,
     Field,
@@ -19,7 +20,7 @@ from reqlens.model import (
     Syntax,
     line_span,
 )
-from reqlens.sources import ids, places
+from reqlens.sources import ids, places, standing
 from reqlens.text.decoding import decode
 from reqlens.text.words import Analyzer
 
@@ -42,6 +43,7 @@ class Reading:
     group: Group | None
     """The `[[artifacts]]` entry that included the file, if the workspace has any."""
     analyzer: Analyzer
+    options: tuple[str, ...] = ()
 
     format: str = ""
     artifacts: list[Artifact] = field(default_factory=list)
@@ -57,7 +59,11 @@ class Reading:
 
     @cached_property
     def data(self) -> bytes:
-        return self.content if isinstance(self.content, bytes) else self.content.encode()
+        return (
+            self.content
+            if isinstance(self.content, bytes)
+            else self.content.encode(errors="replace")
+        )
 
     @cached_property
     def text(self) -> str:
@@ -80,8 +86,10 @@ class Reading:
     def whole_file(self) -> bool:
         return self.group is not None and self.group.unit == "file"
 
-    def kind(self, name: str, by_columns: Kind | None = None) -> Kind:
-        """An item's kind: by the configuration, else by its id, else by its path."""
+    def kind(self, name: str, by_columns: Kind | None = None, type_: str = "") -> Kind:
+        """An item's kind: a test by its type; else by the configuration, its id or its path."""
+        if standing.names_a_test(type_) and not (self.group and self.group.kind not in SPECIFYING):
+            return Kind.TEST
         if self.group:
             return self.group.kind
         kind = ids.kind_of(name) or places.kind_of_folder(self.path) or by_columns
@@ -92,7 +100,16 @@ class Reading:
         self.artifacts.append(artifact)
         return len(self.artifacts) - 1
 
-    def cite(self, owner: int, name: str, span: Span, role: Role, *, required: bool) -> None:
+    def cite(
+        self,
+        owner: int,
+        name: str,
+        span: Span,
+        role: Role,
+        is_reversed: bool = False,
+        *,
+        required: bool,
+    ) -> None:
         """Records an id from one of an item's link fields."""
         name, revision = ids.split_revision(name)
         self.citations.append(
@@ -103,12 +120,24 @@ class Reading:
                 owner=owner,
                 syntax=Syntax.FIELD,
                 role=role,
+                is_reversed=is_reversed,
                 required=required,
             )
         )
 
+    def nest(self, owner: int, parent: str) -> None:
+        """Records that an item is a part of another by where it stands."""
+        self.citations.append(part_of(parent, owner, self.artifacts[owner].span))
+
     def cite_file(
-        self, owner: int, path: str, span: Span, *, required: bool, symbol: str = ""
+        self,
+        owner: int,
+        path: str,
+        span: Span,
+        *,
+        required: bool,
+        symbol: str = "",
+        role: Role = Role.IMPLEMENTS,
     ) -> None:
         self.citations.append(
             Citation(
@@ -117,7 +146,8 @@ class Reading:
                 span=span,
                 owner=owner,
                 syntax=Syntax.PATH,
-                role=Role.REFINED_BY,
+                role=role,
+                is_reversed=True,
                 required=required,
             )
         )
@@ -129,6 +159,12 @@ class Reading:
     def fail(self, line: int, message: str) -> None:
         """Reports a flaw that may have cost an item or a link."""
         self.problems.append(Problem("unreadable", message, line_span(line)))
+
+
+def part_of(parent: str, owner: int, span: Span) -> Citation:
+    return Citation(
+        name=parent, span=span, owner=owner, syntax=Syntax.NESTING, role=Role.REFINES, required=True
+    )
 
 
 def joined(lines: Iterable[str]) -> str:

@@ -7,7 +7,6 @@ import threading
 from collections.abc import Callable
 from functools import lru_cache
 
-from reqlens.config import Group
 from reqlens.model import SourceFile
 from reqlens.sources import readers
 from reqlens.sources.readers import FORMATS, Assignment
@@ -23,13 +22,11 @@ def read(assignment: Assignment, content: bytes | str, language: str) -> SourceF
     if format_.is_export or len(content) > format_.size_limit:
         return readers.read(assignment, content, language)
     text = decode(content) if isinstance(content, bytes) else content
-    return _reader(assignment.path, assignment.format, assignment.group, text, language)()
+    return _reader(assignment, text, language)()
 
 
 @lru_cache(CAPACITY)
-def _reader(
-    path: str, format_: str, group: Group | None, text: str, language: str
-) -> Callable[[], SourceFile]:
+def _reader(assignment: Assignment, text: str, language: str) -> Callable[[], SourceFile]:
     """Each text has a lock of its own, so a thread waits only for work that it needs itself."""
     lock = threading.Lock()
     file: SourceFile | None = None
@@ -37,7 +34,7 @@ def _reader(
     def read_once() -> SourceFile:
         nonlocal file
         with lock:
-            file = file or readers.read(Assignment(path, format_, group), text, language)
+            file = file or readers.read(assignment, text, language)
             return file
 
     return read_once

@@ -15,7 +15,7 @@ from reqlens.tags.history import History
 from reqlens.tags.learner import Ranking, TagLearner
 from reqlens.tags.registry import TAG_LEARNERS
 from reqlens.text.words import unpack
-from reqlens.trace.snapshot import Contents
+from reqlens.trace.contents import Contents
 
 _BATCH = 256
 _ITEMS_FOR_IDF = 2000

@@ -2,14 +2,17 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from hashlib import blake2b
 from zlib import crc32
 
 from reqlens.text.words import chunks
 
-_LINE_DECORATION = re.compile(r"^[ \t]*(?:> )*(?:[-*+] (?:\[[ xX]\] )?)?", re.MULTILINE)
-_EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|_{1,3})(?=\S)([^*_]{1,200}?)(?<=\S)\1(?![\w*])")
-_TABLE_RULE = re.compile(r"-{3,}")
+_BULLET = re.compile(r"([-*+]) +(?:\[[ xX]\] +)?")
+_QUOTE = re.compile(r">(?: >)*(?: |$)")
+_ESCAPE = re.compile(r"\\(?=[^\w\s]|_)")
+EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|_{1,3})(?=\S)([^*_]{1,200}?)(?<=\S)\1(?![\w*])")
+TABLE_RULE = re.compile(r"-{3,}")
 _SKETCH_SIZE = 32
 
 
@@ -22,11 +25,33 @@ def text_digest(text: str) -> str:
 
 
 def prose_fingerprint(text: str) -> str:
-    """The same for texts that differ only in wrapping, bullets, ticks or emphasis."""
-    plain = _LINE_DECORATION.sub("", unicodedata.normalize("NFC", text)).replace("`", "")
+    """The same for texts that differ only in wrapping, bullet characters, ticks or emphasis."""
+    plain = " ".join(_undecorated(unicodedata.normalize("NFC", text).split("\n"))).replace("`", "")
     if "*" in plain or "_" in plain:
-        plain = _EMPHASIS.sub(r"\2", plain)
-    return text_digest(" ".join(_TABLE_RULE.sub("-", plain).split()))
+        plain = EMPHASIS.sub(r"\2", plain)
+    plain = TABLE_RULE.sub("-", _ESCAPE.sub("", plain)).replace("|", " | ")
+    return text_digest(" ".join(plain.split()))
+
+
+def _undecorated(lines: list[str]) -> Iterator[str]:
+    """No sign is dropped: `> 5 bar` is a limit, and `+ 5 V` is not `- 5 V`."""
+    above, is_quote, bullets = "", False, set()
+    for line in map(str.strip, lines):
+        if (quote := _QUOTE.match(line)) and (is_quote or not above):
+            rest = line[quote.end() :]
+            yield "" if is_quote else quote[0]
+            is_quote = is_quote or not rest[:1].isdigit()
+            line = rest
+        else:
+            is_quote = False
+        if bullet := _BULLET.match(line):
+            rest = line[bullet.end() :]
+            opens_a_list = not above or above.endswith((":", ".")) or bullet[1] in bullets
+            if opens_a_list and not (bullet[1] == "+" and rest[:1].isdigit()):
+                bullets.add(bullet[1])
+                line = f"- {rest}"
+        yield line
+        above = line
 
 
 def sketch(text: str) -> str:

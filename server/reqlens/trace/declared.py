@@ -1,16 +1,14 @@
 """Resolves the citations in a workspace's files."""
 
-import os
-import re
 from dataclasses import dataclass, field
-from itertools import islice
-from pathlib import Path
+from functools import cached_property
 
 from reqlens.config import Config
-from reqlens.index.catalog import Catalog, short_name
-from reqlens.model import Artifact, Citation, SourceFile, Syntax
-from reqlens.sources import ids, places
+from reqlens.index.catalog import Catalog
+from reqlens.model import SPECIFYING, Artifact, Citation, Role, Shape, SourceFile, Syntax
+from reqlens.sources import ids
 from reqlens.trace.link import Declaration
+from reqlens.trace.references import References
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,16 +23,23 @@ class Unresolved:
 class Resolution:
     file: SourceFile
     declarations: list[Declaration] = field(default_factory=list)
+    mentions: list[Declaration] = field(default_factory=list)
     unresolved: list[Unresolved] = field(default_factory=list)
+    is_stable: bool = True
+    """It depends on no other file's code."""
 
 
 class Declared:
     """Never changes. Given its predecessor, it resolves only the files that need it."""
 
     def __init__(
-        self, root: Path, config: Config, catalog: Catalog, previous: "Declared | None" = None
+        self,
+        config: Config,
+        catalog: Catalog,
+        references: References,
+        previous: "Declared | None" = None,
     ) -> None:
-        self._root = root
+        self._references = references
         self._catalog = catalog
         self._external = tuple(prefix.casefold() for prefix in config.external)
         same_names = previous is not None and previous._catalog.names is catalog.names
@@ -48,62 +53,75 @@ class Declared:
                 self.by_path[path] = self._stable[path] = earlier
                 continue
             self.by_path[path] = self.resolve(file)
-            if all(citation.syntax is not Syntax.PATH for citation in file.citations):
+            if self.by_path[path].is_stable:
                 self._stable[path] = self.by_path[path]
         self.declarations = [d for found in self.by_path.values() for d in found.declarations]
+        self.mentions = [d for found in self.by_path.values() for d in found.mentions]
+
+    @cached_property
+    def superseded(self) -> dict[str, Artifact]:
+        """The successor of each item that has one, by its id."""
+        found: dict[str, Artifact] = {}
+        for d in (d for d in self.declarations if d.citation.role is Role.SUPERSEDES):
+            old, new = (d.owner, d.cited) if d.citation.is_reversed else (d.cited, d.owner)
+            is_alike = (old.kind in SPECIFYING) == (
+                new.kind in SPECIFYING
+            ) and new.shape is Shape.ITEM
+            if is_alike and not new.inactive:
+                found[old.id] = new
+        return {id_: new for id_, new in found.items() if not _leads_back(id_, found)}
+
+    def why_inactive(self, artifact: Artifact) -> str:
+        successor = self.superseded.get(artifact.id)
+        return artifact.inactive or (f"{successor.id} supersedes it" if successor else "")
 
     def resolve(self, file: SourceFile) -> Resolution:
         resolution = Resolution(file)
         for citation in file.citations:
             owner = file.artifacts[citation.owner]
             if citation.syntax is Syntax.PATH:
-                found = self._code_at(citation)
+                resolution.is_stable = False
+                found = self._references.code_at(citation)
             else:
                 found = self._catalog.names.cited(citation, owner)
-            if len(found) == 1:
-                if found[0].id != owner.id:
-                    resolution.declarations.append(Declaration(owner, citation, found[0]))
-            elif found or self._is_mistake(citation):
+            if len(found) == 1 and found[0].id != owner.id:
+                self._declare(resolution, Declaration(owner, citation, found[0], file.path))
+            elif len(found) != 1 and self._is_mistake(citation, is_ambiguous=bool(found)):
                 resolution.unresolved.append(Unresolved(owner, citation, tuple(found)))
         return resolution
 
-    def _is_mistake(self, citation: Citation) -> bool:
+    def _declare(self, resolution: Resolution, declaration: Declaration) -> None:
+        citation = declaration.citation
+        if citation.role is Role.MENTIONS:
+            resolution.mentions.append(declaration)
+        elif citation.prototype:
+            resolution.is_stable = False
+            resolution.declarations += self._references.at_the_definition(declaration)
+        else:
+            resolution.declarations.append(declaration)
+
+    def _is_mistake(self, citation: Citation, *, is_ambiguous: bool) -> bool:
         name = citation.name
+        if citation.role is Role.MENTIONS or citation.inactive:
+            return False
+        if is_ambiguous:
+            return True
         if name.casefold().startswith(self._external):
             return False
-        if citation.syntax is Syntax.PATH:  # a file that is there but holds no artifact is fine
-            is_inside = not os.path.isabs(name) and ".." not in name.split("/")
-            return citation.required and not (is_inside and os.path.exists(self._root / name))
+        if citation.syntax is Syntax.PATH:
+            return citation.required and not self._references.is_elsewhere(citation)
         if citation.required or citation.syntax is Syntax.FIELD:
             return citation.required
-        return ids.pattern(name) in self._catalog.names.patterns
-
-    def _code_at(self, citation: Citation) -> list[Artifact]:
-        files, symbol = self._catalog.files, citation.within
-        if citation.name:
-            paths = [citation.name]
-            if citation.name not in files and citation.required:
-                paths = [path for path in sorted(files) if path.endswith(f"/{citation.name}")]
-            found = [files[path] for path in paths if path in files and files[path].artifacts]
-        else:  # Doorstop's `ref`: a file name or a keyword, anywhere
-            code = self._catalog.code.files
-            holders = (f for f in code if places.file_name(f.path) == symbol or _line_of(symbol, f))
-            found = list(islice(holders, 1))
-        return [_unit_with(symbol, file) for file in found]
+        names = self._catalog.names
+        whole, _, clause = name.rpartition(".")
+        is_clause = len(clause) <= 3 and whole and ids.is_numbered(name) and names.called(whole)
+        return bool(is_clause) or ids.pattern(name) in names.patterns
 
 
-def _unit_with(symbol: str, file: SourceFile) -> Artifact:
-    """The unit of that name, else the one that holds the word, else the whole file."""
-    if not symbol:
-        return file.artifacts[0]
-    name = symbol.replace("::", ".")
-    named = (a for a in file.artifacts if name in (a.name, short_name(a.name, a.shape)))
-    line = _line_of(symbol, file)
-    return next(named, None) or (file.artifact_at(line - 1) if line else None) or file.artifacts[0]
-
-
-def _line_of(word: str, file: SourceFile) -> int:
-    """Counted from 1; 0 if the word is not in the file."""
-    text = file.artifacts[0].text
-    found = re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text) if word in text else None
-    return text.count("\n", 0, found.start()) + 1 if found else 0
+def _leads_back(id_: str, successors: dict[str, Artifact]) -> bool:
+    """Items that supersede each other in a circle would all escape coverage."""
+    seen = set()
+    while id_ in successors and id_ not in seen:
+        seen.add(id_)
+        id_ = successors[id_].id
+    return id_ in seen

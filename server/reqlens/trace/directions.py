@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, groupby
 from operator import attrgetter
@@ -11,6 +11,7 @@ from reqlens.config import Config
 from reqlens.index.catalog import ByPath, Catalog
 from reqlens.model import SPECIFYING, Artifact, Kind, Role, Shape, SourceFile
 from reqlens.sources import ids
+from reqlens.trace.declared import Declared
 from reqlens.trace.link import Declaration
 
 _MOST_LEVELS = 6
@@ -27,9 +28,7 @@ class Direction:
         return _flattened(self.targets_by_path)
 
 
-def directions(
-    config: Config, catalog: Catalog, declarations: Sequence[Declaration]
-) -> list[Direction]:
+def directions(config: Config, catalog: Catalog, declared: Declared) -> list[Direction]:
     if config.trace:
         found = [
             Direction(
@@ -40,13 +39,16 @@ def directions(
             for pair in config.trace
         ]
     else:
-        found = _by_default(catalog, declarations)
+        found = _by_default(catalog, declared.declarations)
+    found = [
+        replace(d, sources=[a for a in d.sources if not declared.why_inactive(a)]) for d in found
+    ]
     return [direction for direction in found if direction.sources and direction.targets_by_path]
 
 
 def traced_items(catalog: Catalog) -> list[Artifact]:
     """The requirements and use cases. A project with none keeps what it wants in its work items."""
-    return catalog.names.specification or catalog.names.work_items
+    return catalog.names.specification or catalog.names.traceable_work
 
 
 def _select(config: Config, catalog: Catalog, name: str) -> ByPath:
@@ -96,7 +98,7 @@ def _levels(
     level_of = {item.id: name for name, members in levels.items() for item in members}
     refined: Counter[str] = Counter()
     for found in declarations:
-        sign = {Role.REFINES: 1, Role.REFINED_BY: -1}.get(found.citation.role, 0)
+        sign = (found.citation.role is Role.REFINES) * (-1 if found.citation.is_reversed else 1)
         if found.owner.shape is Shape.ITEM:
             refined[level_of.get(found.cited.id, "")] += sign
             refined[level_of.get(found.owner.id, "")] -= sign

@@ -3,26 +3,58 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from reqlens.config import FILE_NAME
+from reqlens.config import DATA_FOLDER, FILE_NAME
 from reqlens.model import Artifact, Severity, SourceFile, Span, Syntax, line_span
-from reqlens.trace import staleness
+from reqlens.sources import ids
+from reqlens.sources.readers import Assignment
+from reqlens.trace import needs, wording
 from reqlens.trace.coverage import coverage, percent
 from reqlens.trace.declared import Unresolved
 from reqlens.trace.link import Link, State
-from reqlens.trace.matrix import Placed
+from reqlens.trace.placed import Placed
 from reqlens.trace.snapshot import Snapshot
 
+
+@dataclass(frozen=True)
+class Rule:
+    fault: str
+    cure: str
+
+
 RULES = {
-    "stale": "An end of the link has changed since the link was reviewed.",
-    "disputed": "Two decisions disagree and neither replaces the other.",
-    "dangling": "An accepted link leads to an artifact that has gone.",
-    "duplicate-id": "Two items have one id.",
-    "broken-marker": "A marker or link field names no item, or several.",
-    "incomplete-marker": "A marker is not written out in full.",
-    "unreadable": "A file could not be read, so items, links or decisions may be missing.",
-    "malformed": "A file has a flaw, but was read.",
-    "not-implemented": "A requirement has no current link to code.",
-    "not-tested": "A requirement has no current link to a test.",
+    "stale": Rule(
+        "An end of the link has changed, and nobody has confirmed the link since.",
+        "`reqlens review` shows what changed; `reqlens accept A B` confirms a stale link.",
+    ),
+    "disputed": Rule(
+        "Two decisions disagree and neither replaces the other.",
+        "`reqlens accept A B` or `reqlens reject A B` settles a dispute.",
+    ),
+    "dangling": Rule(
+        "An accepted link leads to an artifact that has gone.",
+        "`reqlens repoint OLD NEW` moves a dangling link; `--drop` drops it.",
+    ),
+    "duplicate-id": Rule("Two items have one id.", "Give one of them another id."),
+    "broken-marker": Rule(
+        "A marker or link field names no item, or several.",
+        "Correct the id, or list its prefix under `external` in reqlens.toml.",
+    ),
+    "incomplete-marker": Rule("A marker is not written out in full.", "Complete it."),
+    "unreadable": Rule(
+        "A file could not be read, so items, links or decisions may be missing.",
+        "Mend the file, or list it under `exclude` in reqlens.toml.",
+    ),
+    "malformed": Rule("A file has a flaw, but was read.", "Mend the file."),
+    "uncommitted": Rule(
+        "A decision will not reach the team, since git ignores it or it is not staged.",
+        "Add the folder .reqlens to git.",
+    ),
+    "unmet-need": Rule(
+        "A type that an OpenFastTrace item lists under `Needs` does not cover it.",
+        "Cover the item with that type, or take the type off its list.",
+    ),
+    "not-implemented": Rule("A requirement has no current link to code.", "Link it to its code."),
+    "not-tested": Rule("A requirement has no current link to a test.", "Link it to its tests."),
 }
 _MEANINGS_SHOWN = 3
 
@@ -44,7 +76,7 @@ def faults(snapshot: Snapshot) -> list[Fault]:
     found = [*_in_settings(snapshot), *_in_links(snapshot), *_in_names(snapshot)]
     for resolution in snapshot.contents.declared.by_path.values():
         found += in_file(snapshot, resolution.file, resolution.unresolved)
-    found += _in_coverage(snapshot)
+    found += [*_in_needs(snapshot), *_in_coverage(snapshot), *_in_checkout(snapshot)]
     return sorted(found, key=lambda f: (f.path, f.span.line, f.span.start, f.rule, f.message))
 
 
@@ -76,9 +108,18 @@ def _why_unresolved(snapshot: Snapshot, found: Unresolved) -> str:
         advice = " Write `Feature: NAME` above it." if name[0].isdigit() and not feature else ""
         return f"{name} could mean {' or '.join(meanings)}.{advice}"
     if citation.syntax is Syntax.PATH:
-        return f"There is no file {name}."
+        if not citation.within or (
+            name
+            and not snapshot.catalog.in_file(name)
+            and not (snapshot.contents.root / name).exists()
+        ):
+            return f"There is no file {name}."
+        place = name or "any file"
+        return f"{found.owner.label} refers to {citation.within}, which is not in {place}."
     if feature and (name[0].isdigit() or names.called(name)):
         return f"No item is called {name} in {feature}."
+    if (whole := names.called(name.rpartition(".")[0])) and ids.is_numbered(whole[0].name):
+        return f"No item is called {name}: {whole[0].name} has no such numbered part."
     if similar := names.similar(citation, found.owner):
         return f"No item is called {name}. Did you mean {similar[0].name}?"
     return f"No item is called {name}. If it is kept elsewhere, list its prefix under `external`."
@@ -102,7 +143,7 @@ def _in_names(snapshot: Snapshot) -> Iterator[Fault]:
 def _in_links(snapshot: Snapshot) -> Iterator[Fault]:
     for link in snapshot.matrix:
         if link.stale:
-            yield _stale(snapshot, link)
+            yield _stale(link)
         elif link.state is State.DISPUTED:
             sides = [ruling.signature for ruling in link.rulings]
             sides += [f"declared at {found.location}" for found in link.declarations[:1]]
@@ -112,19 +153,24 @@ def _in_links(snapshot: Snapshot) -> Iterator[Fault]:
         yield _dangling(placed)
 
 
-def _stale(snapshot: Snapshot, link: Link) -> Fault:
-    changes = staleness.changes(link, snapshot.matrix)
+def _stale(link: Link) -> Fault:
     details = (
-        f"{c.summary}: {short}" if (short := staleness.in_short(c.lines)) else c.summary
-        for c in changes
+        f"{d.summary}: {short}" if (short := wording.in_short(d.lines)) else d.summary
+        for d in link.differences
     )
     message = f"{_named(link)} is stale. {'. '.join(details)}."
-    ends = link.source, link.target
-    subject = " ".join(f"{end.id}@{end.fingerprint}{end.revision}" for end in ends)
-    if link.rulings:
-        return _at(changes[0].artifact, "stale", message, subject, link)
-    marker = next(found for found in link.declarations if found.is_outdated)
-    return Fault("stale", message, marker.owner.path, marker.citation.span, subject, cause=link)
+    subject = stale_subject(link, link.source.fingerprint, link.target.fingerprint)
+    first = link.differences[0]
+    if first.marker:
+        return Fault(
+            "stale", message, first.marker.path, first.marker.citation.span, subject, cause=link
+        )
+    return _at(first.artifact, "stale", message, subject, link)
+
+
+def stale_subject(link: Link, *fingerprints: str) -> str:
+    ends = zip((link.source, link.target), fingerprints, strict=True)
+    return " ".join(f"{end.id}@{fingerprint}{end.revision}" for end, fingerprint in ends)
 
 
 def _dangling(placed: Placed) -> Fault:
@@ -141,6 +187,14 @@ def _dangling(placed: Placed) -> Fault:
     return Fault("dangling", message, gone.path, line_span(0), subject, cause=placed)
 
 
+def _in_needs(snapshot: Snapshot) -> Iterator[Fault]:
+    for item in (item for item in snapshot.catalog.names.specification if item.needs):
+        is_wanted = not snapshot.contents.declared.why_inactive(item)
+        for type_ in needs.unmet(item, snapshot.matrix) if is_wanted else ():
+            message = f"{item.label} needs {type_}, and none covers it.{_excuses(snapshot, item)}"
+            yield _at(item, "unmet-need", message, f"{item.id} {type_}")
+
+
 def _in_coverage(snapshot: Snapshot) -> Iterator[Fault]:
     rules = snapshot.config.check
     rows = coverage(snapshot) if rules.implemented or rules.tested else []
@@ -150,10 +204,28 @@ def _in_coverage(snapshot: Snapshot) -> Iterator[Fault]:
     ):
         share = percent(statuses)
         for row, status in zip(rows, statuses, strict=True) if share < wanted else ():
-            if not status.is_covered:
+            if status.is_missing:
                 item = row.requirement
                 message = f"{item.label} is not {what}. {int(share)}% are; {wanted:g}% must be."
-                yield _at(item, f"not-{what}", message, item.id)
+                yield _at(item, f"not-{what}", message + _excuses(snapshot, item), item.id)
+
+
+def _excuses(snapshot: Snapshot, item: Artifact) -> str:
+    inactive = [link for link in snapshot.matrix.of(item) if link.inactive]
+    return "".join(f" One link is no evidence ({link.inactive})." for link in inactive[:1])
+
+
+def _in_checkout(snapshot: Snapshot) -> Iterator[Fault]:
+    """What a sparse checkout leaves out could hide any fault."""
+    discovery = snapshot.contents.discovery
+    absent = sorted(discovery.git.not_checked_out) if discovery.git else []
+    own = [path for path in absent if path.startswith(f"{DATA_FOLDER}/") or path == FILE_NAME]
+    others = [path for path in absent if isinstance(discovery.assign(path), Assignment)]
+    for paths, severity in ((own, Severity.ERROR), (others, Severity.WARNING)):
+        if paths:
+            more = f" and {len(paths) - 1:,} more" if paths[1:] else ""
+            message = f"This sparse checkout leaves out {paths[0]}{more}. Check them out too."
+            yield Fault("unreadable", message, paths[0], line_span(0), "sparse checkout", severity)
 
 
 def _named(link: Link) -> str:

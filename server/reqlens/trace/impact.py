@@ -3,13 +3,17 @@
 import re
 from collections import deque
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 
-from reqlens import git
 from reqlens.errors import ReqlensError
+from reqlens.git import branches, commands, objects
+from reqlens.git.objects import Blob, BlobReader
 from reqlens.model import SPECIFYING, Artifact, Role, Shape, SourceFile
 from reqlens.sources.readers import Assignment
 from reqlens.trace.snapshot import Snapshot
+
+_FETCH_ALL = "Clone without `--filter`, and fetch the submodules."
 
 
 @dataclass(frozen=True)
@@ -33,32 +37,56 @@ class Impact:
     touched: list[Touched]
 
 
-def differing_files(snapshot: Snapshot, blobs: dict[str, str]) -> dict[str, str]:
+def differing_files(snapshot: Snapshot, blobs: dict[str, Blob]) -> dict[str, Blob | None]:
     """The files that differ from a commit's `blobs`, with their blobs; none for a new file."""
-    root, discovery = snapshot.contents.root, snapshot.contents.discovery
-    unread = blobs.keys() - snapshot.catalog.files.keys()
+    root, discovery, files = (
+        snapshot.contents.root,
+        snapshot.contents.discovery,
+        snapshot.catalog.files,
+    )
+    unread = (
+        blobs.keys() - files.keys() - (discovery.git.not_checked_out if discovery.git else set())
+    )
     wanted = (path for path in unread if isinstance(discovery.assign(path), Assignment))
-    paths = [*snapshot.catalog.files, *(path for path in wanted if not (root / path).exists())]
+    paths = [*files, *(path for path in wanted if not (root / path).exists())]
+
+    def is_unchanged(path: str, blob: Blob) -> bool:
+        return (path in files and files[path].blob == blob.name) or objects.is_unchanged(
+            root / path, blob
+        )
+
     return {
-        path: blobs.get(path, "")
-        for path in sorted(paths)
-        if path not in blobs or not git.is_unchanged(root / path, blobs[path])
+        p: blobs.get(p) for p in sorted(paths) if p not in blobs or not is_unchanged(p, blobs[p])
     }
 
 
 def impact(snapshot: Snapshot, revision: str) -> Impact:
     """Compares the files on disk with the point at which HEAD left the revision."""
     root = snapshot.contents.root
-    commit = git.commit_of(root, re.sub(r"\.{2,3}(?:HEAD)?$", "", revision))
+    commit = commands.commit_of(root, re.sub(r"\.{2,3}(?:HEAD)?$", "", revision))
     if not commit:
         raise ReqlensError(f"{revision!r} names no commit of a git repository at {root}.")
-    base = git.ask_line(root, "merge-base", commit, "HEAD") or commit
-    differing = differing_files(snapshot, git.blobs_at(root, base))
-    existed = {path: blob for path, blob in differing.items() if blob}
-    versions = zip(existed, git.read_blobs(root, list(existed.values())), strict=True)
-    old_files = [file for path, data in versions if (file := snapshot.contents.read(path, data))]
+    if not (base := commands.ask_line(root, "merge-base", commit, "HEAD")):
+        raise ReqlensError(
+            f"git cannot tell where this branch left {revision}. {branches.FETCH_MORE}."
+        )
+    blobs = objects.tree(root, base)
+    if blobs is None or not all(blob.name for blob in blobs.values()):
+        raise ReqlensError(f"This clone lacks folders or submodules of {base[:12]}. {_FETCH_ALL}")
+    differing, old_files = differing_files(snapshot, blobs), []
+    with closing(BlobReader(root)) as reader:
+        for path, blob in differing.items():
+            if blob and (data := reader.read(blob)) is None:
+                raise ReqlensError(
+                    f"This clone lacks {path} as it was in {base[:12]}. {_FETCH_ALL}"
+                )
+            if blob and data is not None and (file := snapshot.contents.read(path, data)):
+                old_files.append(file)
     new = [artifact for path in differing for artifact in snapshot.catalog.in_file(path)]
-    changes = _compare([artifact for file in old_files for artifact in file.artifacts], new)
+    names = {(artifact.path, artifact.name) for artifact in new}
+    old = [artifact for file in old_files for artifact in file.artifacts]
+    old += [part for file in old_files for part in file.clauses if (part.path, part.name) in names]
+    changes = _compare(old, new)
     touched = _follow(snapshot, changes, _former_links(snapshot, old_files))
     return Impact(base, _innermost(changes), touched)
 
@@ -123,7 +151,7 @@ def _follow(
 
     def steps(artifact: Artifact, way: str, is_first: bool) -> Iterator[tuple[Artifact, str]]:
         for link in snapshot.matrix.of(artifact):
-            if not link.is_evidence or link.roles == {Role.RELATES}:
+            if not link.is_linked or link.roles == {Role.RELATES}:
                 continue
             if link.target.id == artifact.id:
                 if way != "down":

@@ -28,6 +28,8 @@ class Declaration:
     owner: Artifact
     citation: Citation
     cited: Artifact
+    path: str
+    """Of the citation. A prototype's marker is not in the file of the function that it is for."""
 
     @property
     def is_outdated(self) -> bool:
@@ -35,8 +37,25 @@ class Declaration:
         return all(revisions) and revisions[0] != revisions[1]
 
     @property
+    def has_old_stamp(self) -> bool:
+        stamps = self.citation.stamp, self.cited.stamp
+        return all(stamps) and stamps[0] != stamps[1]
+
+    @property
     def location(self) -> str:
-        return f"{self.owner.path}:{self.citation.span.line + 1}"
+        return f"{self.path}:{self.citation.span.line + 1}"
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """One reason why a link is stale."""
+
+    artifact: Artifact
+    summary: str
+    lines: tuple[str, ...] = ()
+    """Those that went (`-`) and came (`+`), if git has the earlier text."""
+    marker: Declaration | None = None
+    """Set if the marker is what needs looking at."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,38 +65,69 @@ class Link:
     state: State
     probability: float | None = None
     """Only guesses have one."""
-    stale: bool = False
+    differences: tuple[Difference, ...] = ()
     declarations: tuple[Declaration, ...] = ()
     rulings: tuple[Ruling, ...] = ()
+    inactive: str = ""
+    """Why it is no evidence, though it is declared or accepted."""
+    mention: Declaration | None = None
+    """What makes it a suggestion, if not the learner."""
 
     @property
     def pair(self) -> Pair:
         return pair_of(self.source.id, self.target.id)
 
     @property
-    def is_evidence(self) -> bool:
+    def stale(self) -> bool:
+        return bool(self.differences)
+
+    @property
+    def is_linked(self) -> bool:
         return self.state in (State.DECLARED, State.ACCEPTED)
+
+    @property
+    def is_evidence(self) -> bool:
+        """It counts as coverage unless it is stale."""
+        return self.is_linked and not self.inactive
+
+    @property
+    def condition(self) -> str:
+        """Its state, unless that would hide that it is no current evidence."""
+        return "inactive" if self.inactive else "stale" if self.stale else self.state.value
+
+    @property
+    def is_partial(self) -> bool:
+        return self._is_only_declared and all(d.citation.is_partial for d in self.declarations)
+
+    @property
+    def _is_only_declared(self) -> bool:
+        """Reviewing a declaration confirms what it says, and no more."""
+        verdicts = {ruling.decision.verdict for ruling in self.rulings}
+        return bool(self.declarations) and Verdict.ACCEPTED not in verdicts
 
     @property
     def roles(self) -> set[Role]:
         """What the target does for the source."""
         stated = {declaration.citation.role for declaration in self.declarations}
-        # Reviewing a declaration confirms what it says, and no more.
-        if stated == {Role.RELATES} and all(
-            ruling.decision.verdict is Verdict.REVIEWED for ruling in self.rulings
-        ):
-            return stated
+        if self._is_only_declared and stated <= {Role.RELATES, Role.SUPERSEDES}:
+            return {Role.RELATES}
         if self.target.kind is Kind.TEST:
             return {Role.VERIFIES}
         if self.target.kind is Kind.CODE:
             return stated & {Role.IMPLEMENTS, Role.VERIFIES} or {Role.IMPLEMENTS}
-        return {Role.RELATES if self.target.kind is Kind.WORK_ITEM else Role.REFINES}
+        if self.target.kind in (Kind.WORK_ITEM, Kind.STUB):
+            return {Role.RELATES}
+        return stated if stated == {Role.VERIFIES} else {Role.REFINES}
 
     @property
     def provenance(self) -> str:
-        """Where it is declared, and who decided it when."""
-        places = [f"declared at {found.location}" for found in self.declarations[:1]]
-        return "; ".join([*places, *(ruling.signature for ruling in self.rulings)])
+        """Where it is declared, who decided it when, and why it does not count."""
+        parts = [f"declared at {found.location}" for found in self.declarations[:1]]
+        parts += [ruling.signature for ruling in self.rulings] or ["not reviewed"]
+        parts += ["partial"] * self.is_partial + [f"no evidence: {self.inactive}"] * bool(
+            self.inactive
+        )
+        return "; ".join(parts)
 
     def partner(self, of: Artifact) -> Artifact:
         return self.target if self.source.id == of.id else self.source

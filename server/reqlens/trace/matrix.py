@@ -1,45 +1,19 @@
 """The declared and decided links, each with its state."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from reqlens.decisions import anchors
 from reqlens.decisions.ledger import Ruling
-from reqlens.decisions.records import Anchor, Verdict
-from reqlens.index.catalog import Catalog
-from reqlens.model import Artifact, Role
+from reqlens.decisions.records import Verdict
+from reqlens.model import Artifact
+from reqlens.trace import inheritance
+from reqlens.trace.contents import Contents
+from reqlens.trace.history import History
 from reqlens.trace.link import Declaration, Link, Pair, State, abstract_first, pair_of
-
-
-@dataclass(frozen=True, slots=True)
-class Placed:
-    """A ruling with the artifacts that its anchors mean today. None is one that has gone."""
-
-    ruling: Ruling
-    source: Artifact | None
-    target: Artifact | None
-
-    def ends(self) -> Iterator[tuple[Anchor, Artifact]]:
-        decision = self.ruling.decision
-        for anchor, artifact in ((decision.source, self.source), (decision.target, self.target)):
-            if anchor and artifact:
-                yield anchor, artifact
-
-    def lost(self) -> list[Anchor]:
-        decision = self.ruling.decision
-        ends = (decision.source, self.source), (decision.target, self.target)
-        return [anchor for anchor, artifact in ends if anchor and not artifact]
-
-    @property
-    def is_current(self) -> bool:
-        return all(anchors.is_current(*end) for end in self.ends())
-
-    @property
-    def has_lapsed(self) -> bool:
-        """A rejection holds until an end has changed substantially."""
-        is_rejection = self.ruling.decision.verdict is Verdict.REJECTED
-        return is_rejection and any(anchors.has_changed_substantially(*end) for end in self.ends())
+from reqlens.trace.placed import Placed
+from reqlens.trace.staleness import Judge
 
 
 @dataclass(slots=True)
@@ -48,7 +22,9 @@ class _Record:
     target: Artifact
     declarations: list[Declaration] = field(default_factory=list)
     placed: list[Placed] = field(default_factory=list)
-    link: Link | None = None
+    inactive: str = ""
+    inherited: list[Placed] = field(default_factory=list)
+    link: Link | None = field(default=None, compare=False)
 
 
 class Matrix:
@@ -56,29 +32,40 @@ class Matrix:
 
     def __init__(
         self,
-        catalog: Catalog,
-        declarations: Sequence[Declaration],
+        contents: Contents,
         rulings: Sequence[Ruling],
+        history: History,
         previous: "Matrix | None" = None,
     ) -> None:
-        self._catalog = catalog
+        """The predecessor must have had the same history."""
+        self._catalog = contents.catalog
+        self._orphans: list[Placed] = []
+        self.heirs: dict[str, set[Pair]] = {}
+        """By the id of a review that has lost its marker, the links that it keeps stale."""
         self._records: dict[Pair, _Record] = {}
         self._placed: dict[str, Placed] = {}
         self.dangling: list[Placed] = []
         """Accepted links one of whose ends has gone."""
         self.dismissed: dict[str, set[str]] = {}
         """The dismissed tags of each item."""
-        for declaration in declarations:
+        for declaration in contents.declared.declarations:
             ends = declaration.cited, declaration.owner
-            if declaration.citation.role is Role.REFINED_BY:
-                ends = declaration.owner, declaration.cited
-            self._record(*ends).declarations.append(declaration)
+            self._record(
+                *ends[:: -1 if declaration.citation.is_reversed else 1]
+            ).declarations.append(declaration)
         for ruling in rulings:
             self._file(self._place(ruling, previous))
+        self._pass_on_reviews(contents, history)
+        judge, why_inactive = Judge(contents, history), contents.declared.why_inactive
         for pair, record in self._records.items():
+            ends = record.target, record.source
+            record.inactive = next(
+                (f"{end.label}: {why}" for end in ends if (why := why_inactive(end))), ""
+            )
             earlier = previous._records.get(pair) if previous else None
-            record.link = earlier.link if earlier and _is_same(earlier, record) else _judge(record)
+            record.link = earlier.link if earlier and earlier == record else _judged(record, judge)
         self.links = {pair: r.link for pair, r in self._records.items() if r.link}
+        self.rests_on_git = any(link.is_evidence and judge.rests_on_git(link) for link in self)
 
     def __iter__(self) -> Iterator[Link]:
         return iter(self.links.values())
@@ -130,40 +117,48 @@ class Matrix:
             self._record(placed.source, placed.target).placed.append(placed)
         elif decision.verdict is Verdict.ACCEPTED:
             self.dangling.append(placed)
+        elif decision.verdict is Verdict.REVIEWED:
+            self._orphans.append(placed)
+
+    def _pass_on_reviews(self, contents: Contents, history: History) -> None:
+        unmarked = (r for r in self._records.values() if not r.declarations)
+        self._orphans += [p for r in unmarked for p in r.placed if p.verdict is Verdict.REVIEWED]
+        if not self._orphans:
+            return
+        unreviewed = (
+            Link(r.source, r.target, State.DECLARED, declarations=tuple(r.declarations))
+            for r in self._records.values()
+            if not r.placed
+        )
+        for orphan, link in inheritance.heirs(self._orphans, unreviewed, contents, history):
+            self._records[link.pair].inherited.append(orphan)
+            self.heirs.setdefault(orphan.ruling.id, set()).add(link.pair)
 
 
-def _is_same(earlier: _Record, record: _Record) -> bool:
-    return (
-        earlier.source is record.source
-        and earlier.target is record.target
-        and earlier.declarations == record.declarations
-        and earlier.placed == record.placed
-    )
-
-
-def _judge(record: _Record) -> Link | None:
-    is_declared = bool(record.declarations)
+def _judged(record: _Record, judge: Judge) -> Link | None:
+    live = [found for found in record.declarations if not found.citation.inactive]
+    # A marker that is commented out gives way to what a person has decided.
+    is_decided = any(p.verdict is not Verdict.REVIEWED for p in record.placed)
+    declarations = live or ([] if is_decided else record.declarations)
     placed = [
         p
         for p in record.placed
-        if not p.has_lapsed and (is_declared or p.ruling.decision.verdict is not Verdict.REVIEWED)
+        if not p.has_lapsed and (declarations or p.verdict is not Verdict.REVIEWED)
     ]
-    in_favour = [p for p in placed if p.ruling.decision.verdict is not Verdict.REJECTED]
+    in_favour = [p for p in placed if p.verdict is not Verdict.REJECTED]
     if len(in_favour) < len(placed):
-        state = State.DISPUTED if in_favour or is_declared else State.REJECTED
-    elif in_favour or is_declared:
-        state = State.DECLARED if is_declared else State.ACCEPTED
+        state = State.DISPUTED if in_favour or declarations else State.REJECTED
+    elif in_favour or declarations:
+        state = State.DECLARED if declarations else State.ACCEPTED
     else:
         return None
-    if in_favour:
-        stale = not any(p.is_current for p in in_favour)
-    else:
-        stale = any(declaration.is_outdated for declaration in record.declarations)
-    return Link(
-        record.source,
-        record.target,
-        state,
-        stale=stale and state is not State.DISPUTED,
-        declarations=tuple(record.declarations),
-        rulings=tuple(p.ruling for p in placed),
+    rulings = tuple(p.ruling for p in placed)
+    link = Link(
+        record.source, record.target, state, declarations=tuple(declarations), rulings=rulings
     )
+    if not link.is_linked:
+        return link
+    if inactive := record.inactive or (declarations[0].citation.inactive if declarations else ""):
+        return replace(link, inactive=inactive)
+    differences = judge.differences(link, in_favour, record.inherited)
+    return replace(link, differences=differences) if differences else link

@@ -17,7 +17,7 @@ from reqlens.numeric.tables import Lazy
 from reqlens.numeric.vectors import Floats
 from reqlens.progress import Job, Scheduler
 from reqlens.text.words import analyzer
-from reqlens.trace.snapshot import Contents
+from reqlens.trace.contents import Contents
 
 _TEXTS_WORTH_WAITING_FOR = 10
 _COSINE_OF_UNRELATED_TEXTS = 0.3

@@ -4,42 +4,93 @@ import re
 from bisect import bisect_right
 from itertools import pairwise
 
-from reqlens.sources.code.syntax import Extent, ParsedSource
+from reqlens.model import Shape
+from reqlens.sources.code.languages import Language
+from reqlens.sources.code.parsed import Extent, ParsedSource, Unit
 from reqlens.text.fingerprints import digest
 
 _PROTECT_SPACING = bytes.maketrans(b" \t;,\\", b"\x01\x02\x03\x04\x07")
 _UNIFY_QUOTES = bytes.maketrans(b"'", b'"')
+_ONLY_NAMES = bytes(c if c > 127 or chr(c).isalnum() or c == 95 else 32 for c in range(256))
+_BLANK = bytes(c if c == 10 else 32 for c in range(256))
 _TRAILING = re.compile(rb",(?=[)\]}>])")
+_SPACE_AT_A_SIGN = re.compile(rb" ?([(){}\[\],;=]) ?")
+_ON_ITSELF = (b"self.", b"this.", b"this->", b"cls.", b"Self::")
+_OWN_NAME, _BLOCK_END = b"\x06", b"\x05"
 
 
 class NormalizedCode:
-    def __init__(self, source: bytes, parsed: ParsedSource) -> None:
+    def __init__(self, source: bytes, parsed: ParsedSource, language: Language) -> None:
         """Keeps the source's length, so that the parser's offsets stay true."""
         code = bytearray(source)
+        for start, end in parsed.comments:
+            code[start:end] = source[start:end].translate(_BLANK)
+        self.without_comments = bytes(code)
         for start, end in parsed.strings:
-            code[start:end] = source[start:end].translate(_PROTECT_SPACING)
+            code[start:end] = code[start:end].translate(_PROTECT_SPACING)
         for start, end in parsed.comments:
             code[start:end] = b" " * (end - start)
         for start, end in parsed.brackets:
             code[start] = code[end - 1] = ord(" ")
         self._code = bytes(code)
-        self._block_ends = parsed.block_ends
+        self._language = language
+        self._cuts = sorted([*parsed.block_ends, *(end for _, end in parsed.significant)])
+        self._constants: dict[bytes, list[Extent]] = {}
+        for name, definition in parsed.constants:
+            for word in _words(source[slice(*name)]):
+                self._constants.setdefault(word, []).append(definition)
 
-    def fingerprint(self, extent: Extent, own_name: bytes = b"") -> str:
-        start, end = extent
-        ends = self._block_ends
-        cuts = [start, *ends[bisect_right(ends, start) : bisect_right(ends, end)]]
-        pieces = (self._code[a:b] for a, b in zip(cuts, [*cuts[1:], end], strict=True))
-        code = _without_word(b"\x05".join(pieces), own_name)
-        return digest(_TRAILING.sub(b"", code.translate(_UNIFY_QUOTES, b" \t\n\f;\\")))
+    def constants_of(self, unit: Unit) -> list[Extent]:
+        """The definitions that it names, and those that they name in turn."""
+        found: set[Extent] = set()
+        waiting = [(unit.start, unit.end)] if self._constants else []
+        home = unit.parent
+        while waiting:
+            start, end = waiting.pop()
+            for word in self._constants.keys() & _words(self.without_comments[start:end]):
+                every = self._constants[word]
+                own = [at for at in every if home and home.start <= at[0] < home.end]
+                waiting += (new := [at for at in own or every if at not in found])
+                found.update(new)
+        return sorted(at for at in found if not unit.start <= at[0] < unit.end)
+
+    def fingerprint(self, extent: Extent, named: Unit | None, constants: list[Extent]) -> str:
+        """`named` is the unit whose name is left out."""
+        code = self._cut(*extent)
+        if named:
+            name = self._code[slice(*named.name_at)]
+            is_method = named.shape is Shape.FUNCTION and named.parent is not None
+            code = _without_own_name(code, name, is_method=is_method)
+        definitions = sorted(self._tight(self._cut(*at)) for at in constants)
+        return digest(b"\n".join([self._tight(code), *definitions]))
+
+    def _cut(self, start: int, end: int) -> bytes:
+        cuts = self._cuts[bisect_right(self._cuts, start) : bisect_right(self._cuts, end)]
+        return _BLOCK_END.join(self._code[a:b] for a, b in pairwise([start, *cuts, end]))
+
+    def _tight(self, code: bytes) -> bytes:
+        if not self._language.grammar:  # a space may part two arguments
+            return _SPACE_AT_A_SIGN.sub(rb"\1", b" ".join(code.split()))
+        if self._language.is_loose:
+            return _TRAILING.sub(b"", code.translate(_UNIFY_QUOTES, b" \t\n\f\\;"))
+        return _TRAILING.sub(b"", code.translate(None, b" \t\n\f\\"))
 
 
-def _without_word(code: bytes, word: bytes) -> bytes:
-    """Compiling a pattern for each name would cost more than all the rest of indexing."""
-    pieces = code.split(word.translate(_PROTECT_SPACING)) if word else [code]
-    kept = [pieces[0]]
+def _words(code: bytes) -> list[bytes]:
+    return code.translate(_ONLY_NAMES).split()
+
+
+def _without_own_name(code: bytes, name: bytes, *, is_method: bool) -> bytes:
+    """Where it is defined and where it calls itself. `latch.lock()` is another's `lock`.
+
+    Compiling a pattern for each name would cost more than all the rest of indexing.
+    """
+    pieces = code.split(name) if name else [code]
+    kept, is_defined = [pieces[0]], False
     for before, after in pairwise(pieces):
-        edges = before[-1:], after[:1]
-        is_whole = not any(edge.isalnum() or edge == b"_" for edge in edges)
-        kept += [b"\x06" if is_whole else word, after]
+        is_whole = not any(edge.isalnum() or edge == b"_" for edge in (before[-1:], after[:1]))
+        is_member = before.rstrip().endswith((b".", b"->", b"::"))
+        is_own = before.endswith(_ON_ITSELF) if is_member else not (is_method and is_defined)
+        kept += [_OWN_NAME if is_whole and is_own else name, after]
+        is_defined |= is_whole and is_own
     return b"".join(kept)

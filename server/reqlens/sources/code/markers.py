@@ -1,30 +1,33 @@
-"""Citations in comments.
+"""Citations in comments and in the labels of tests.
 
-Any known id in a comment is a link, so every word that could be one is recorded. The named
-syntaxes add only what a bare id cannot say: scope, role, revision, and that the id must exist.
+Every word that could be an id is recorded. Whether a bare one states a link is for `statements`
+to say. The named syntaxes always do, and add scope, role, revision, and that the id must exist.
 """
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from reqlens.model import Citation, Problem, Role, Span, Syntax
-from reqlens.sources import criteria, ids
+from reqlens.sources import criteria, ids, relations
+from reqlens.sources.code import comments, statements
+from reqlens.sources.code.comments import Line, Passage
 
-_RELATION = re.compile(r"(?<![\"`'])@relation[({]([^(){}]{0,2000})([)}])?")
+_RELATION = re.compile(r"@relation[({]([^(){}]{0,2000})([)}])?")
 _ARROW = re.compile(r"\[(\w+)(?:~[\w.-]*~\d+)? ?-> ?(\w[\w.~-]*)(?: ?>>[\w, ]+)?(\])?")
 _KEYWORD = re.compile(
     r"([@\\](?:implements|satisfies|verifies|validates|covers|requirement|req|trace|need-ids:?)"
     r"|(?<![\w-])(?:req-id|lobster-trace):)[ \t]+(?P<ids>[\w.~/-]+(?:, *[\w.~/-]+)*)",
     re.IGNORECASE,
 )
-_PROPERTY = re.compile(r'RecordProperty\(\s*"(\w*Verifies)",\s*"(?P<ids>[^"]*)"')
 _OPTION = re.compile(r"(\w+) *= *(\w*)")
 _SCOPES = ("file", "class", "function", "line", "range_start", "range_end")
-_VERB = re.compile(r"\b(verifies|validates):? $", re.IGNORECASE)
-_UNFINISHED = re.compile(r"\W*?(?:TODO\b|FIXME\b|[@\\]todo\b|(?i:todo|fixme)[:(])")
-_VERIFYING = re.compile(r"test|verif|validat", re.IGNORECASE)
+_VERIFYING = re.compile(r"test|verif|vérif|prüf|провер", re.IGNORECASE)
+_DOCUMENT_TYPES = frozenset({"arch", "doc", "dsn", "feat", "oman", "req", "uman"})
+_QUOTED_MARKER = re.compile(r"""\S.*[\s(](?:[`"'][#/* ]*+[@\\\[][^`"']*|["'])$""")
+_TAKEN_BACK = re.compile(r"[\s\]):–—(-]*(?:is )?(?:not (?:yet )?(?:implemented|tested)|TODO\W*$)")
+_MARK = re.compile(r"(?<=[@.])mark\.")
 _SIGN_OF_A_MARKER = re.compile(
     r"@relation|->|req|trace|need-ids|implements|satisf|verif|valid|cover"
 )
@@ -39,41 +42,55 @@ class Markers:
     citations: list[Citation] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     class_scoped: list[Citation] = field(default_factory=list)
+    file_scoped: list[Citation] = field(default_factory=list)
     _open_ranges: dict[str, Citation] = field(default_factory=dict)
     _skipping: bool = False
     _features: list[tuple[int, str]] = field(default_factory=lambda: [(0, "")])
     """Those that the comment names, each with its offset; else the last one named before it."""
 
-    def read(self, comment: str, line: int, column: int, owner: int) -> None:
-        named = [(found.start(), found[1]) for found in criteria.FEATURE.finditer(comment)]
+    def read_comments(self, text: str, line: int, column: int, owner: int) -> list[Citation]:
+        """Takes a run of comments with only space between them."""
+        flawless = len(self.problems)
+        found = self._citations_in(text, line, column, owner)
+        if found or self.problems[flawless:]:
+            lines = comments.lines_of(text, column)
+            self.problems[flawless:] = [
+                p for p in self.problems[flawless:] if _is_meant(p.span, lines[p.span.line - line])
+            ]
+            _judge(found, lines, line)
+        return found
+
+    def read_label(self, text: str, line: int, column: int, owner: int, key: str) -> list[Citation]:
+        """Takes a test's annotation, tag or title. `key` is the name that it is filed under."""
+        found = self._citations_in(_MARK.sub("     ", text), line, column, owner)
+        lines = (" " * column + text).split("\n")
+        for citation in (citation for citation in found if citation.syntax is Syntax.PLAIN):
+            citation.keyword, citation.role = key, _role(key)
+            citation.is_partial = "partial" in key.lower()
+            if statements.is_denied(lines[citation.span.line - line][citation.span.end :]):
+                _demote(citation)
+        return found
+
+    def _citations_in(self, text: str, line: int, column: int, owner: int) -> list[Citation]:
+        named = [(found.start(), found[1]) for found in criteria.FEATURE.finditer(text)]
         self._features = named or self._features[-1:]
-        place = _Comment(comment, line, column, owner)
+        place = _Comment(text, line, column, owner)
         earlier = len(self.citations)
-        if _SIGN_OF_A_MARKER.search(comment.lower()):
+        if _SIGN_OF_A_MARKER.search(text.lower()):
             place.take(_RELATION, self._read_relation)
             place.take(_ARROW, self._read_arrow)
             place.take(_KEYWORD, self._read_keyword)
             place.take(criteria.LABEL_IN_COMMENT, self._read_kiro)
         for found in ids.COMPOUND.finditer(place.text):
             if ids.could_be_cited(found[0]):
-                verb = _VERB.search(place.text, max(0, found.start() - 12), found.start())
-                self._cite(place, found, Syntax.PLAIN, verb[1] if verb else "", required=False)
-        if self.citations[earlier:]:
-            _demote_unfinished(self.citations[earlier:], comment.split("\n"), line)
-
-    def read_test_properties(self, text: str) -> Iterator[Citation]:
-        """GoogleTest's `RecordProperty("Verifies", …)` is code. The caller sets each owner."""
-        place = _Comment(text, 0, 0, 0)
-        for found in _PROPERTY.finditer(text) if "RecordProperty" in text else ():
-            for name in ids.TOKEN.finditer(text, *found.span("ids")):
-                if ids.could_be_cited(name[0]):
-                    yield self._cite(place, name, Syntax.PLAIN, found[1], required=False)
+                self._cite(place, found, Syntax.PLAIN, "", required=False)
+        return self.citations[earlier:]
 
     def finish(self) -> None:
         for name, citation in self._open_ranges.items():
-            self._complain(
-                citation.span, f"The range of {name} is never closed by scope=range_end."
-            )
+            if citation.required:
+                message = f"The range of {name} is never closed by scope=range_end."
+                self._complain(citation.span, message)
 
     def _read_relation(self, place: "_Comment", found: re.Match[str]) -> None:
         options = dict(_OPTION.findall(found[1]))
@@ -96,8 +113,11 @@ class Markers:
                     self._complain(span, f"No scope=range_start opens this range of {name[0]}.")
                 continue
             citation = self._cite(place, name, Syntax.RELATION, options.get("role", ""))
+            if role := options.get("role"):
+                citation.role = relations.role_named(role)[0]
             if scope == "file":
                 citation.owner = 0
+                self.file_scoped.append(citation)
             elif scope == "class":
                 self.class_scoped.append(citation)
             elif scope == "range_start" and not self._skipping:
@@ -108,6 +128,8 @@ class Markers:
         if not is_marker:  # such as `items[node->next]` in commented-out code
             return
         citation = self._cite(place, found, Syntax.ARROW, found[1], group=2)
+        if found[1] in _DOCUMENT_TYPES:
+            citation.role = Role.RELATES
         if not found[3]:
             self._complain(citation.span, "This marker lacks its closing bracket.")
         elif "~" in found[2] and not citation.revision:
@@ -118,7 +140,9 @@ class Markers:
         for name in ids.names_in(found.string, *found.span("ids")):
             # JSDoc's `@implements Iterable` names a type, not an item.
             required = ids.is_numbered(name[0]) or "__" in name[0] or "-id" in found[1].lower()
-            self._cite(place, name, Syntax.KEYWORD, found[1], required=required)
+            citation = self._cite(place, name, Syntax.KEYWORD, found[1], required=required)
+            if "validates" in found[1].lower():
+                citation.role = Role.VERIFIES
 
     def _read_kiro(self, place: "_Comment", found: re.Match[str]) -> None:
         above = bisect_left(self._features, (found.start(),))
@@ -128,7 +152,7 @@ class Markers:
                 span=place.span(at.start, at.end),
                 owner=place.owner,
                 syntax=Syntax.KEYWORD,
-                role=_role(found[1] or ""),
+                role=Role.VERIFIES if found[1] == "Validates: " else Role.IMPLEMENTS,
                 required=bool(found[1]),
                 within=self._features[max(above - 1, 0)][1],
                 keyword=f"{found[1] or ''}Requirements".lstrip("_"),
@@ -166,12 +190,39 @@ class Markers:
             self.problems.append(Problem("incomplete-marker", message, span))
 
 
-def _demote_unfinished(citations: list[Citation], lines: list[str], first_line: int) -> None:
-    """`TODO: REQ-4` says that the code does not meet it yet. A named marker is taken as written."""
+def _judge(citations: list[Citation], lines: list[Line], first_line: int) -> None:
+    bare: dict[int, list[Citation]] = {}
     for citation in citations:
-        is_named = citation.syntax is not Syntax.PLAIN and citation.required
-        if not is_named and _UNFINISHED.match(lines[citation.span.line - first_line], 0, 200):
-            citation.role = Role.RELATES
+        if citation.syntax is Syntax.PLAIN:
+            bare.setdefault(citation.span.line - first_line, []).append(citation)
+    stated = {id(citation): how for citation, how in statements.statements(lines, bare)}
+    for citation in citations:
+        line = lines[citation.span.line - first_line]
+        is_bare, how = citation.syntax is Syntax.PLAIN, stated.get(id(citation))
+        if how:
+            citation.keyword, citation.role = how.verb, _role(how.verb)
+            citation.is_partial = how.is_partial
+        if (is_bare and not how) or not _is_meant(citation.span, line, allow_dead=True):
+            _demote(citation)
+        elif line.passage is Passage.COMMENTED_OUT:
+            citation.inactive, citation.required = "it is commented out", False
+
+
+def _is_meant(span: Span, line: Line, *, allow_dead: bool = False) -> bool:
+    """Not if it is an example, is still to do, or is denied."""
+    lead, tail = line.text[: max(0, span.start - line.column)], line.text[span.end - line.column :]
+    if line.passage is Passage.EXAMPLE or (line.passage is not Passage.PROSE and not allow_dead):
+        return False
+    is_unfinished = line.unfinished_from is not None and line.unfinished_from <= span.start
+    # A finished sentence ends the TODO that shares its line with a marker.
+    if is_unfinished and ". " not in lead[max(0, (line.unfinished_from or 0) - line.column) :]:
+        return False
+    is_quoted = bool(_QUOTED_MARKER.search(lead[-200:])) and line.passage is Passage.PROSE
+    return not (is_quoted or statements.is_quoted_as_an_example(lead) or _TAKEN_BACK.match(tail))
+
+
+def _demote(citation: Citation) -> None:
+    citation.role, citation.required = Role.MENTIONS, False
 
 
 def _role(keyword: str) -> Role:

@@ -1,61 +1,52 @@
-"""Where a source file's units, comments and strings lie. Offsets count UTF-8 bytes."""
+"""Finds a source file's units, comments and constants in its syntax tree."""
 
 import re
 import time
+from bisect import bisect_left
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from tree_sitter import Node, Parser, QueryCursor, Tree
 
 from reqlens import limits
 from reqlens.model import Shape
+from reqlens.sources.code import lexing, robot
 from reqlens.sources.code.languages import Language, compiled
+from reqlens.sources.code.parsed import Extent, ParsedSource, Unit
 from reqlens.sources.reading import Unreadable
-
-Extent = tuple[int, int]
 
 _WRAPPERS = frozenset({
     "decorated_definition", "export_statement", "template_declaration", "lexical_declaration",
     "variable_declaration", "expression_statement", "type_declaration", "type_definition",
 })  # fmt: skip
+_DECLARATIONS = ("declaration", "field_declaration")
+_ENUMERATED = ("enumerator", "const_spec", "enum_member_declaration")
 _PREAMBLES = ("comment", "attribute_item", "decorator")
-_TEST_MACROS = re.compile(r"(?:TYPED_)?TEST(?:_[FP]|_CASE)?|Z?TEST(?:_USER)?")
-_TEST_ATTRIBUTE = re.compile(rb"#\[(?:\w+::)?(?:test|rstest|cfg\(test\))|@Test\b|\[(?:Test|Fact)\b")
-_ANY_COMMENT = rb"/\*(?s:.*?)(?:\*/|\Z)|<!--(?s:.*?)(?:-->|\Z)|(?:^|(?<=\s))(?://|%s).*"
+_TEST_MACROS = re.compile(
+    r"(?:TYPED_|IGNORE_|START_)?TEST(?:_[FP]|_CASE|_FUNCTION)?|ZTEST(?:_USER)?(?:_F)?"
+    r"|BOOST_(?:AUTO|FIXTURE)_TEST_CASE"
+)
+_TEST_ANNOTATION = re.compile(
+    rb"#\[(?:\w+::)*(?:test|test_case|rstest|proptest|\w+_test)\b"
+    rb"|@(?:[\w.]+\.)?(?:Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate)\b"
+    rb"|(?:Test|TestCase|TestCaseSource|(?:Data)?TestMethod|Fact|Theory)\b"
+)
+_SHAPES = {"class": Shape.CLASS, "function": Shape.FUNCTION}
 _LONGEST_NAME = 200
 _CHUNK_BYTES = 16_384
 
 
-@dataclass(slots=True)
-class Unit:
-    shape: Shape
-    name: str
-    """Qualified by the classes around it, and unique in the file."""
-    name_at: Extent
-    start: int
-    """Where the comments and attributes above it begin."""
-    end: int
-    is_test: bool
-    parent: "Unit | None"
-
-
-@dataclass
-class ParsedSource:
-    comments: list[Extent]
-    units: list[Unit] = field(default_factory=list)
-    strings: list[Extent] = field(default_factory=list)
-    block_ends: list[int] = field(default_factory=list)
-    brackets: list[Extent] = field(default_factory=list)
-
-
 def parse(source: bytes, language: Language) -> ParsedSource:
+    if language.name == "Robot Framework":
+        return robot.parse(source)
     if not language.grammar:
-        pattern = _ANY_COMMENT % re.escape(language.comment[0].encode())
-        return ParsedSource([found.span() for found in re.finditer(pattern, source, re.MULTILINE)])
+        return lexing.lex(source, language)
     grammar, query = compiled(language)
     cursor = QueryCursor(query)
     cursor.set_max_start_depth(8 * limits.NESTING)  # a query's time grows with the square of depth
-    captured = cursor.captures(_syntax_tree(Parser(grammar), source).root_node)
+    root = _syntax_tree(Parser(grammar), source).root_node
+    captured = cursor.captures(root)
 
     def extents(name: str) -> list[Extent]:
         return sorted({node.byte_range for node in captured.get(name, ())})
@@ -64,13 +55,59 @@ def parse(source: bytes, language: Language) -> ParsedSource:
         (n, sort) for sort in ("namespace", "class", "function") for n in captured.get(sort, ())
     ]
     nodes.sort(key=lambda pair: (pair[0].start_byte, -pair[0].end_byte))
-    return ParsedSource(
+    units = _units(nodes, source, extents("annotation"))
+    parsed = ParsedSource(
         comments=extents("comment"),
-        units=_units(nodes, source),
         strings=extents("string"),
+        units=[unit for unit in units if unit.shape],
+        groups=[unit for unit in units if not unit.shape],
         block_ends=sorted(node.end_byte for node in captured.get("block", ())),
         brackets=extents("brackets"),
+        significant=extents("significant"),
+        root=root,
     )
+    parsed.constants = sorted(_constants(captured.get("constant", ()), parsed, source))
+    return parsed
+
+
+def prototype_at(parsed: ParsedSource, source: bytes, offset: int) -> str:
+    """The name of the function whose bodiless declaration the comment at an offset belongs to."""
+    if not (node := parsed.node_at(offset)):
+        return ""
+    start = node.start_byte
+    is_trailing = bool(source[source.rfind(b"\n", 0, start) + 1 : start].strip())
+    while node and node.type == "comment":
+        node = node.prev_named_sibling if is_trailing else node.next_named_sibling
+    if not node or not (is_trailing or _extent(node, source)[0] <= start):
+        return ""
+    declarator = node.child_by_field_name("declarator") if node.type in _DECLARATIONS else None
+    while declarator and declarator.type in ("pointer_declarator", "reference_declarator"):
+        declarator = declarator.named_children[-1]
+    is_function = declarator and declarator.type == "function_declarator"
+    if not is_function or node.child_by_field_name("default_value"):  # as in `= 0`
+        return ""
+    owner = parsed.unit_at(node.start_byte)
+    name = _text(_name_node(node), source).replace("::", ".")
+    if owner and owner.shape is Shape.FUNCTION:
+        return ""
+    return f"{owner.name}.{name}" if owner else name
+
+
+def _constants(
+    nodes: Sequence[Node], parsed: ParsedSource, source: bytes
+) -> Iterator[tuple[Extent, Extent]]:
+    for node in nodes:
+        start, end = node.byte_range
+        owner = parsed.unit_at(start)
+        if (owner and owner.shape is Shape.FUNCTION) or not (named := _name_node(node)):
+            continue
+        text = source[start:end]
+        is_counted = node.type in _ENUMERATED and (b"=" not in text or b"iota" in text)
+        if node.parent and (is_counted or node.type.endswith("declarator")):
+            # Its value depends on those before it, and its type stands before it.
+            start = node.parent.start_byte
+        names = node.children_by_field_name("name") or [named]
+        yield (names[0].start_byte, names[-1].end_byte), (start, end)
 
 
 def _syntax_tree(parser: Parser, source: bytes) -> Tree:
@@ -93,9 +130,10 @@ class _Scope:
     prefix: str
     unit: Unit | None
     is_test: bool
+    labels: Sequence[Extent] = ()
 
 
-def _units(nodes: list[tuple[Node, str]], source: bytes) -> list[Unit]:
+def _units(nodes: list[tuple[Node, str]], source: bytes, annotations: list[Extent]) -> list[Unit]:
     units: list[tuple[Unit, Node, Node]] = []
     scopes = [_Scope(len(source) + 1, "", None, False)]
     for node, sort in nodes:
@@ -108,18 +146,37 @@ def _units(nodes: list[tuple[Node, str]], source: bytes) -> list[Unit]:
         is_local = scope.unit is not None and scope.unit.shape is Shape.FUNCTION
         if is_local or not (named := _name_node(node)):
             continue
-        name, is_test_call = _name(node, named, source)
+        name, declared_by = _name(node, named, source)
         start, end = _extent(node, source)
-        has_attribute = bool(_TEST_ATTRIBUTE.search(source, start, named.start_byte))
-        is_test = scope.is_test or is_test_call or has_attribute
-        unit = scope.unit
-        if sort != "namespace":
-            shape = Shape.CLASS if sort == "class" else Shape.FUNCTION
-            unit = Unit(shape, scope.prefix + name, named.byte_range, start, end, is_test, unit)
-            units.append((unit, node, named))
-        scopes.append(_Scope(node.end_byte, f"{scope.prefix}{name}.", unit, is_test))
-    _tell_namesakes_apart(units, source)
+        first, last = (bisect_left(annotations, (at,)) for at in (start, named.start_byte))
+        labels = annotations[first:last]
+        is_case = bool(declared_by) or any(_TEST_ANNOTATION.match(source, *x) for x in labels)
+        is_for_tests = any(source.startswith(b"#[cfg(test)", at) for at, _ in labels)
+        if node.type == "call_expression":
+            labels += _title_and_options(named)
+        unit = Unit(
+            _SHAPES.get(sort), scope.prefix + name, named.byte_range, start, end, scope.unit,
+            is_test_case=is_case and sort == "function",
+            is_test=scope.is_test or is_case or is_for_tests,
+            declared_by=declared_by, labels=labels, inherited_labels=scope.labels,
+        )  # fmt: skip
+        units.append((unit, node, named))
+        around, inherited = (
+            (unit, scope.labels) if unit.shape else (scope.unit, [*scope.labels, *labels])
+        )
+        scopes.append(
+            _Scope(node.end_byte, f"{scope.prefix}{name}.", around, unit.is_test, inherited)
+        )
+    _tell_namesakes_apart([entry for entry in units if entry[0].shape], source)
     return [unit for unit, _, _ in units]
+
+
+def _title_and_options(title: Node) -> list[Extent]:
+    options = title.next_named_sibling
+    return [
+        title.byte_range,
+        *([options.byte_range] if options and options.type == "object" else []),
+    ]
 
 
 def _text(node: Node | None, source: bytes) -> str:
@@ -133,8 +190,9 @@ def _name_node(node: Node) -> Node | None:
         return arguments.named_children[0] if arguments else None
     if node.type == "impl_item":
         return node.child_by_field_name("type")
-    if named := node.child_by_field_name("name") or node.child_by_field_name("left"):
-        return named
+    for field in ("name", "left", "property"):
+        if named := node.child_by_field_name(field):
+            return named
     # C wraps a function's name in a declarator for each pointer, reference and parameter list.
     inner = node.child_by_field_name("declarator")
     while inner and inner.type.endswith("declarator") and inner.named_child_count:
@@ -142,17 +200,23 @@ def _name_node(node: Node) -> Node | None:
     return inner
 
 
-def _name(node: Node, named: Node, source: bytes) -> tuple[str, bool]:
-    """A unit's name, and whether it was declared through a test framework's call or macro."""
+def _name(node: Node, named: Node, source: bytes) -> tuple[str, str]:
+    """A unit's name, and the test framework's call or macro that declares it, if any."""
     name = _text(named, source)
     if node.type == "call_expression":
-        return name[1:-1], True
-    if _TEST_MACROS.fullmatch(name) and node.type == "function_definition":
-        return ".".join(re.findall(r"\w+", _text(named.next_named_sibling, source))) or name, True
+        return name[1:-1], _text(node.child_by_field_name("function"), source)
+    if node.type == "function_definition":
+        if _TEST_MACROS.fullmatch(name):
+            return ".".join(
+                re.findall(r"\w+", _text(named.next_named_sibling, source))
+            ) or name, name
+        # With one argument, C's grammar takes the macro for a return type.
+        if _TEST_MACROS.fullmatch(macro := _text(node.child_by_field_name("type"), source)):
+            return name, macro
     receiver = _text(node.child_by_field_name("receiver"), source)
     if owner := re.search(r"(\w+)(?:\[.*\])?\)", receiver):
-        return f"{owner[1]}.{name}", False
-    return (name.partition("<")[0] if node.type == "impl_item" else name.replace("::", ".")), False
+        return f"{owner[1]}.{name}", ""
+    return (name.partition("<")[0] if node.type == "impl_item" else name.replace("::", ".")), ""
 
 
 def _signature(node: Node, named: Node, source: bytes) -> str:

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 from reqlens.config import Columns
 from reqlens.model import Artifact, Kind, Role, Span
+from reqlens.sources import relations
 from reqlens.sources.formats import fields
 from reqlens.sources.reading import Reading
+from reqlens.sources.relations import Relation
 
 # Each list runs from the surest header to the least sure.
 _ID = """
@@ -22,6 +24,7 @@ _TEXT = """
 """.split()
 _CREATED = ("created", "createdat", "createddate")
 _TRACKER_HEADERS = frozenset({"issuekey", "assignee", "reporter", "sprint"})
+_DISCUSSION = ("comment", "log work", "attachment")
 _CUSTOM_FIELD = re.compile(r"custom field \((.*)\)", re.IGNORECASE)
 _ISSUE_LINK = re.compile(r"(?:in|out)wardissuelink")
 
@@ -34,11 +37,12 @@ class Cell:
 
 @dataclass(frozen=True)
 class ColumnMap:
+    header: Sequence[str]
     id: int
     title: list[int]
     text: list[int]
     tags: list[int]
-    links: dict[int, Role]
+    links: dict[int, Relation]
     created: list[int]
     issue_type: list[int]
     from_tracker: bool
@@ -66,28 +70,35 @@ def guess(header: Sequence[str], stated: Columns) -> ColumnMap | None:
         return None
     taken = {*id_columns, *text}
     links = {
-        index: role
+        index: relation
         for index, key in enumerate(keys)
         if index not in taken
-        and (role := Role.RELATES if _ISSUE_LINK.match(key) else fields.link_role(key))
+        and (
+            relation := (Role.RELATES, False) if _ISSUE_LINK.match(key) else relations.of_field(key)
+        )
     }
     names_requirements = any(keys[index].startswith("req") for index in taken)
     return ColumnMap(
+        header=[_name(name) for name in header],
         id=id_columns[0],
         title=title[:1],
         text=text,
         tags=find_stated(stated.tags) or find(("labels", "tags", "label", "tag")),
-        links=dict.fromkeys(find_stated(stated.links), Role.REFINES) or links,
+        links=dict.fromkeys(find_stated(stated.links), (Role.REFINES, False)) or links,
         created=find(_CREATED),
-        issue_type=find(["issuetype"]),
+        issue_type=find(["issuetype", "workitemtype", "objecttype", "artifacttype"]),
         from_tracker=not names_requirements and not _TRACKER_HEADERS.isdisjoint(keys),
         names_requirements=names_requirements,
     )
 
 
-def _key(header: str) -> str:
+def _name(header: str) -> str:
     custom = _CUSTOM_FIELD.fullmatch(header.strip())
-    return fields.plain_key(custom[1] if custom else header)
+    return custom[1] if custom else header
+
+
+def _key(header: str) -> str:
+    return relations.plain_key(_name(header))
 
 
 def add_row(reading: Reading, mapping: ColumnMap, row: Sequence[Cell]) -> Artifact:
@@ -100,11 +111,10 @@ def add_row(reading: Reading, mapping: ColumnMap, row: Sequence[Cell]) -> Artifa
     name, span = row[mapping.id].text, row[mapping.id].span
     is_work = mapping.from_tracker and "requirement" not in text_of(mapping.issue_type).lower()
     kind = Kind.WORK_ITEM if is_work else Kind.REQUIREMENT
+    is_telling = mapping.from_tracker or mapping.names_requirements
     artifact = Artifact(
         name=name,
-        kind=reading.kind(
-            name, kind if mapping.from_tracker or mapping.names_requirements else None
-        ),
+        kind=reading.kind(name, kind if is_telling else None, text_of(mapping.issue_type)),
         title=" ".join(text_of(mapping.title).split()),
         text=text_of(mapping.text),
         span=span,
@@ -117,8 +127,15 @@ def add_row(reading: Reading, mapping: ColumnMap, row: Sequence[Cell]) -> Artifa
             for tag in fields.tags(cell.text, cell.span.line, cell.span.start)
         ),
     )
+    taken = {mapping.id, *mapping.title, *mapping.text, *mapping.tags}
+    for index, cell in enumerate(row):
+        label = mapping.header[index] if index < len(mapping.header) else f"Column {index + 1}"
+        is_links = index in mapping.links and fields.holds_only_links(cell.text)
+        is_talk = mapping.from_tracker and label.lower() in _DISCUSSION
+        if cell.text and not (index in taken or is_links or is_talk):
+            fields.describe(artifact, label, cell.text)
     owner = reading.add(artifact)
-    for index, role in mapping.links.items():
+    for index, relation in mapping.links.items():
         for cell in filled([index]):
-            fields.cite_ids(reading, owner, cell.text, cell.span, role)
+            fields.cite_ids(reading, owner, cell.text, cell.span, relation)
     return artifact

@@ -3,36 +3,22 @@
 import re
 from collections.abc import Iterator
 
-from reqlens.model import Role, Span, Tag
-from reqlens.sources import ids
+from reqlens.model import Artifact, Role, Span, Tag
+from reqlens.sources import ids, meaning, relations
 from reqlens.sources.reading import Reading
+from reqlens.sources.relations import Relation
 
 YAML_KEY = re.compile(r"""["']?([^\s#:"'-][^:"']*?)["']?[ \t]*:(?!//)""")
 TAG_KEYS = frozenset({"tags", "labels", "tag", "label"})
-_KEYS_BY_ROLE = {
-    Role.REFINES: """
-        parent parents parentid parenttaskid covers refines derivedfrom derivesfrom derives
-        satisfies fulfils fulfills tracesto traceto trace traces tracedto upstream links
-    """,
-    Role.IMPLEMENTS: "implements requirement requirements realizes realises usecase usecases",
-    Role.VERIFIES: "verifies validates tests partiallyverifies fullyverifies",
-    Role.REFINED_BY: "children child satisfiedby implementedby verifiedby refinedby testedby",
-    Role.RELATES: "depends dependson dependencies related relatesto blocks blockedby seealso",
-}
-_ROLE_BY_KEY = {key: role for role, keys in _KEYS_BY_ROLE.items() for key in keys.split()}
 _VALUE = re.compile(r"[^,;\n]+")
-_PUNCTUATION = re.compile(r"[\W_]+")
 _NO_TEXT = re.compile(r"\]\([^()]*+\)|\b\w++://\S+")
 _CONDITION = re.compile(r"\[version ?== ?(\w+)\]")
-
-
-def plain_key(label: str) -> str:
-    """`Derived from`, `derived_from` and `derivedFrom` are one key."""
-    return _PUNCTUATION.sub("", label).lower()
-
-
-def link_role(key: str) -> Role | None:
-    return _ROLE_BY_KEY.get(key)
+_REMARK = re.compile(r"\b(?:see|not|unlike|except|todo|e\.g)\b[^,;)]*$", re.IGNORECASE)
+_LINK = re.compile(
+    r"\[[^\[\]]*+\](?:\([^()]*+\))?|(?<![\w.-])[\w.-]++/\S*|#\d+"
+    r"|(?<![\w.])\d++(?:\.\d++)++\b(?! ?[^\W\d])"
+)
+_NO_LINK = frozenset({"and", "none", "n", "a", "tbd"})
 
 
 def values(text: str, line: int, column: int) -> Iterator[tuple[str, Span]]:
@@ -47,8 +33,20 @@ def tags(text: str, line: int, column: int) -> tuple[Tag, ...]:
     return tuple(Tag(value, span) for value, span in values(text, line, column))
 
 
-def cite_ids(reading: Reading, owner: int, text: str, at: Span, role: Role | None) -> None:
-    """Cites the ids in a field's value. With no role, the field may be about something else."""
+def holds_only_links(text: str) -> bool:
+    words = ids.TOKEN.findall(_LINK.sub(" ", text).replace("_", "-").strip("- "))
+    return all((w[0].isalpha() and ids.could_be_cited(w)) or w.lower() in _NO_LINK for w in words)
+
+
+def describe(artifact: Artifact, label: str, value: str) -> None:
+    """Takes in any field but its id, title and text. One that lists links may also say more."""
+    key = relations.plain_key(label)
+    if key not in TAG_KEYS and not (relations.of_field(key) and holds_only_links(value)):
+        meaning.add_field(artifact, label, value)
+
+
+def cite_ids(reading: Reading, owner: int, text: str, at: Span, relation: Relation | None) -> None:
+    """Cites the ids in a field's value. With no relation, it may be about something else."""
     text = _NO_TEXT.sub(lambda found: " " * len(found[0]), text)
     for found in ids.TOKEN.finditer(text):
         name = found[0]
@@ -57,8 +55,10 @@ def cite_ids(reading: Reading, owner: int, text: str, at: Span, role: Role | Non
         span = Span(at.line, at.start + found.start(), at.start + found.end())
         looks_like_id = ids.is_numbered(name) or "~" in name or "__" in name
         is_scope = text.startswith("/", found.end())
-        required = role not in (None, Role.RELATES) and looks_like_id and not is_scope
-        reading.cite(owner, name, span, role or Role.RELATES, required=required)
+        is_remark = _REMARK.search(text, max(0, found.start() - 60), found.start())
+        own = relation if relation and not is_remark else (Role.RELATES, False)
+        required = own[0] not in (Role.RELATES, Role.SUPERSEDES) and looks_like_id and not is_scope
+        reading.cite(owner, name, span, *own, required=required)
         reading.citations[-1].within = ids.scope_before(text, found.start())
         if condition := _CONDITION.match(text, found.end()):
             reading.citations[-1].revision = condition[1]

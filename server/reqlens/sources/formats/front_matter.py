@@ -1,9 +1,10 @@
 """One item per Markdown file, with its fields as front matter. Backlog.md is of this kind."""
 
 import re
+from collections.abc import Container
 
 from reqlens.model import Artifact, Kind, Naming, Span, line_span
-from reqlens.sources import ids, places
+from reqlens.sources import ids, places, relations
 from reqlens.sources.formats import fields, outline
 from reqlens.sources.formats.yaml_entries import YamlEntry
 from reqlens.sources.reading import Reading, joined
@@ -12,7 +13,7 @@ _LEADING_ID = re.compile(rf"({ids.NUMBERED})(?![^\W_])[\s:.–—-]*")
 _DATE_KEYS = ("created", "createddate", "createdat", "date")
 _PATH_KEYS = ("modifiedfiles", "files")
 _SET_ASIDE = re.compile(r"(?:^|/)\.?backlog/(archive/\w+|drafts)/")
-_HTML_COMMENT = re.compile(r"^<!--.*-->\n?", re.MULTILINE)
+_HTML_COMMENT = re.compile(r"^<!--(?:(?!-->).)*-->[ \t]*$\n?", re.MULTILINE)
 _LINES_TO_FIND_A_TITLE_IN = 40
 
 
@@ -56,6 +57,7 @@ def add_item(reading: Reading, entries: dict[str, YamlEntry], body: int, kind: K
         )
     )
     add_tags(reading.artifacts[owner], entries)
+    add_fields(reading.artifacts[owner], entries, ("id", "title", *_PATH_KEYS))
     _add_links(reading, owner, entries)
     return owner
 
@@ -67,16 +69,22 @@ def add_tags(artifact: Artifact, entries: dict[str, YamlEntry]) -> None:
             artifact.tags += entry.as_tags()
 
 
+def add_fields(artifact: Artifact, entries: dict[str, YamlEntry], but: Container[str]) -> None:
+    for key, entry in entries.items():
+        if key not in but:
+            fields.describe(artifact, key, "\n".join(scalar.value for scalar in entry.scalars))
+
+
 def _add_links(reading: Reading, owner: int, entries: dict[str, YamlEntry]) -> None:
     for key, entry in entries.items():
         if key in _PATH_KEYS:
             for scalar in entry.scalars:
                 reading.cite_file(owner, scalar.value, scalar.span, required=False)
-        elif role := fields.link_role(key):
+        elif relation := relations.of_field(key):
             reading.link_fields.append(entry.as_field())
             for scalar in entry.scalars:
                 earlier = len(reading.citations)
-                fields.cite_ids(reading, owner, scalar.value, scalar.span, role)
+                fields.cite_ids(reading, owner, scalar.value, scalar.span, relation)
                 for citation in reading.citations[earlier:] if not scalar.span.end else ():
                     citation.span = scalar.span
     # Backlog.md matches tasks by number: `task-4` still means BACK-4 after a change of prefix.

@@ -1,13 +1,20 @@
 """Gherkin: each scenario is a test, and its tags are both labels and links."""
 
+import re
+from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 from reqlens.model import Artifact, Field, Kind, ListStyle, Naming, Role, Span, Tag
 from reqlens.sources import ids
+from reqlens.sources.code.markers import Markers
 from reqlens.sources.reading import Reading, Unreadable, joined
 
 Node = dict[str, Any]
+
+_SKIPPING = re.compile(r"@(?:skip(?:ped)?|ignored?|disabled|wip|pending|todo)", re.IGNORECASE)
+_SCENARIO = re.compile(r"[#\s]*(?:Scenario|Example)[\w ]*:")
 
 
 def read(reading: Reading) -> None:
@@ -18,23 +25,56 @@ def read(reading: Reading) -> None:
     reading.format = "Gherkin"
     try:
         # The leading line keeps the scanner from taking the text for the name of a file to open.
-        feature = Parser().parse(TokenScanner(f"\n{reading.text}")).get("feature")
+        document = Parser().parse(TokenScanner(f"\n{reading.text}"))
     except ParserError as error:
         first = getattr(error, "errors", [error])[0]
         line = getattr(first, "location", {}).get("line", 2) - 2
         cause = f"it is not valid Gherkin: {str(first).partition('): ')[2]}"
         raise Unreadable(cause, min(line, len(reading.lines) - 1)) from error
-    for scenario, tags in _scenarios(feature, []) if feature else ():
-        _add(reading, scenario, tags)
+    feature = document.get("feature")
+    for scenario, tags, background in _scenarios(feature, [], []) if feature else ():
+        _add(reading, scenario, tags, background)
+    _add_markers(reading, document["comments"])
 
 
-def _scenarios(parent: Node, inherited: list[Node]) -> Iterator[tuple[Node, list[Node]]]:
+def _scenarios(
+    parent: Node, inherited: list[Node], background: list[Node]
+) -> Iterator[tuple[Node, list[Node], list[Node]]]:
     tags = inherited + parent["tags"]
     for child in parent["children"]:
-        if "rule" in child:
-            yield from _scenarios(child["rule"], tags)
-        elif "scenario" in child:
-            yield child["scenario"], tags + child["scenario"]["tags"]
+        if "background" in child:
+            background = background + child["background"]["steps"]
+        elif "rule" in child:
+            yield from _scenarios(child["rule"], tags, background)
+        else:
+            yield child["scenario"], tags + child["scenario"]["tags"], background
+
+
+def _add_markers(reading: Reading, comments: list[Node]) -> None:
+    """A comment belongs to the scenario that it is in, or else to the next."""
+    markers, lines = Markers(), reading.lines
+    ends = [scenario.last_line for scenario in reading.artifacts]
+    numbers = [comment["location"]["line"] - 2 for comment in comments if ends]
+    for _, group in groupby(enumerate(numbers), lambda entry: entry[1] - entry[0]):
+        own = [number for _, number in group]
+        first, run = own[0], lines[own[0] : own[-1] + 1]
+        owner = min(bisect_left(ends, first), len(ends) - 1)
+        for citation in markers.read_comments("\n".join(run), first, 0, owner):
+            if any(_SCENARIO.match(line) for line in run[citation.span.line - first :]):
+                citation.inactive = "it is commented out"
+    reading.citations += markers.citations
+    reading.problems += markers.problems
+
+
+def _rows(rows: list[Node]) -> list[str]:
+    return [" | ".join(cell["value"] for cell in row["cells"]) for row in rows]
+
+
+def _arguments(step: Node) -> list[str]:
+    return [
+        step.get("docString", {}).get("content", ""),
+        *_rows(step.get("dataTable", {}).get("rows", [])),
+    ]
 
 
 def _span(node: Node, skip: int, length: int) -> Span:
@@ -42,14 +82,29 @@ def _span(node: Node, skip: int, length: int) -> Span:
     return Span(node["location"]["line"] - 2, start, start + length)
 
 
-def _add(reading: Reading, scenario: Node, tags: list[Node]) -> None:
+def _add(reading: Reading, scenario: Node, tags: list[Node], background: list[Node]) -> None:
     keyword = _span(scenario, 0, len(scenario["keyword"]))
     start = reading.lines[keyword.line].rfind(scenario["name"])
     span = Span(keyword.line, start, start + len(scenario["name"])) if scenario["name"] else keyword
     rows = [row for table in scenario["examples"] for row in table["tableBody"]]
     text = [scenario["description"].strip()]
     text += [step["keyword"] + step["text"] for step in scenario["steps"]]
-    text += [" | ".join(cell["value"] for cell in row["cells"]) for row in rows]
+    text += _rows(rows)
+    headers = [table["tableHeader"] for table in scenario["examples"] if "tableHeader" in table]
+    parts = {
+        "Background": [x for step in background for x in (step["text"], *_arguments(step))],
+        "Arguments": [
+            f"{n}: {x}"
+            for n, step in enumerate(scenario["steps"], 1)
+            for x in _arguments(step)
+            if x
+        ],
+        "Examples": _rows(headers),
+    }
+    skipped = next((tag["name"] for tag in tags if _SKIPPING.fullmatch(tag["name"])), "")
+    for table in scenario["examples"]:
+        if not any(_SKIPPING.fullmatch(tag["name"]) for tag in table["tags"]):
+            tags = tags + table["tags"]
     own_tags = [_span(tag, 0, 0) for tag in scenario["tags"]]
     named = [(tag["name"][1:], _span(tag, 1, len(tag["name"]) - 1)) for tag in tags]
     artifact = Artifact(
@@ -62,6 +117,8 @@ def _add(reading: Reading, scenario: Node, tags: list[Node]) -> None:
         last_line=max(_span(node, 0, 0).line for node in (scenario, *scenario["steps"], *rows)),
         naming=Naming.DERIVED,
         scope=reading.path,
+        fields=tuple((name, joined(lines)) for name, lines in parts.items() if any(lines)),
+        inactive=f"it is skipped ({skipped})" if skipped else "",
         tags=tuple(Tag(name, at) for name, at in named if name and not ids.is_numbered(name)),
     )
     if own_tags:

@@ -13,6 +13,7 @@ Issue = dict[str, Any]
 
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
 _NUMBER_CITED = re.compile(r"(?<![\w/&])#(\d+)\b")
+_STATUS_KEYS = ("state_reason", "stateReason", "status", "state")
 _BEADS_TEXT = ("description", "design", "acceptance_criteria", "notes")
 
 
@@ -80,6 +81,7 @@ def _add(reading: Reading, issue: Issue, name: str, text: str, line: int) -> int
             first_line=line,
             last_line=line,
             naming=Naming.DERIVED,
+            status=_text(next(filter(None, map(issue.get, _STATUS_KEYS)), "")),
             created=_text(issue.get("created_at") or issue.get("createdAt")),
             tags=tuple(Tag(_text(label), line_span(line)) for label in labels if _text(label)),
         )

@@ -37,32 +37,37 @@ def _read_requirement(document: MarkdownDocument, heading: outline.Heading, feat
         for number in range(heading.line + 1, heading.end)
         if (criterion := _CRITERION.match(document.lines[number]))
     ]
-    inner = [h.line for h in document.headings if heading.line < h.line < heading.end]
+    following = [number for number, _ in numbered[1:]] + [heading.end]
+    extents = [
+        range(number, sections.end_of_bullet(document.lines, number, stop))
+        for (number, _), stop in zip(numbered, following, strict=False)
+    ]
+    below = range(heading.line + 1, extents[0].start if extents else heading.end)
+    headings = [range(n, n + 1) for n in below if document.lines[n].startswith("#")][-1:]
     story = Section(
         name=found[2],
         title=found[3],
         span=Span(heading.line, heading.column, heading.column + found.end(1)),
         first_line=heading.line,
         body=heading.line + 1,
-        end=min([heading.end, *inner, *(number for number, _ in numbered)]),
+        end=heading.end,
+        inner=headings + extents,
         kind=Kind.REQUIREMENT,
         scope=feature,
     )
     sections.add(document, story)
-    following = [number for number, _ in numbered[1:]] + [heading.end]
-    for (number, criterion), stop in zip(numbered, following, strict=False):
+    for (number, criterion), extent in zip(numbered, extents, strict=True):
         section = Section(
             name=f"{story.name}.{criterion[1]}",
             lead=document.reading.lines[number][criterion.start(2) :],
             span=Span(number, 0, criterion.end(1)),
             first_line=number,
             body=number + 1,
-            end=sections.end_of_bullet(document.lines, number, stop),
+            end=extent.stop,
             kind=Kind.REQUIREMENT,
             scope=feature,
         )
-        owner = sections.add(document, section)
-        document.reading.cite(owner, story.name, section.span, Role.REFINES, required=True)
+        document.reading.nest(sections.add(document, section), story.name)
 
 
 def _read_tasks(document: MarkdownDocument, feature: str) -> None:

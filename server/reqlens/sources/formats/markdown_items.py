@@ -1,13 +1,13 @@
 """Many items in one Markdown file: under headings, in bullets, or as table rows."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
 
 from reqlens.model import SPECIFYING, Kind, Span
 from reqlens.sources import ids, places
-from reqlens.sources.formats import markdown_tables, sections
+from reqlens.sources.formats import markdown_tables, outline, sections
 from reqlens.sources.formats.sections import MarkdownDocument, Section
 
 _ID_FIRST = re.compile(
@@ -22,6 +22,7 @@ _PLAIN_ID = re.compile(
     rf"\s*(?:[-*+]|\d+\.) +(?:\[.\] )?[`\[]?(?P<id>{ids.NUMBERED})"
     r"(?:[`\]]:? |: | [–—-] )[\s–—-]*+(?P<text>.+)"
 )
+_LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+\.) ")
 _LEAST_PLAIN_BULLETS = 3
 _ABOUT_CHANGES = re.compile(r"change-?log|release.?notes", re.IGNORECASE)
 
@@ -42,12 +43,23 @@ def read(document: MarkdownDocument, scope: str = "") -> None:
 
 
 def _add_all(document: MarkdownDocument, found: list[Section], scope: str) -> None:
-    for section, following in pairwise(found):
-        section.end = min(section.end, following.first_line)
-    headed = {heading.line for heading in document.headings}
+    lines, headed = document.lines, [heading.line for heading in document.headings]
+    around: list[Section] = []
+    for section, following in zip(found, [*found[1:], None], strict=False):
+        start, next_item = section.first_line, following.first_line if following else len(lines)
+        index = bisect_left(headed, start)
+        next_heading = headed[index] if index < len(headed) else len(lines)
+        if _LIST_ITEM.match(lines[start]) and next_heading != start:
+            section.end = sections.end_of_bullet(lines, start, next_item)
+        elif next_heading != start:
+            below = range(start + 1, min(next_heading, next_item))
+            section.end = next((n for n in below if outline.is_underline(lines[n])), below.stop)
+        while around and around[-1].end <= start:
+            around.pop()
+        if around:
+            around[-1].inner.append(range(start, section.end))
+        around.append(section)
     for section in found:
-        if section.first_line not in headed:
-            section.end = sections.end_of_bullet(document.lines, section.first_line, section.end)
         section.scope = scope
         sections.add(document, section)
 

@@ -7,6 +7,7 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
 from reqlens.model import Artifact, Naming, Role, Tag, line_span
+from reqlens.sources import relations
 from reqlens.sources.formats import archives, fields
 from reqlens.sources.reading import Reading, Unreadable
 from reqlens.text.decoding import decode
@@ -17,6 +18,7 @@ _TITLE = ("name", "title", "summary")
 _HEADING = ("chaptername", "objectheading", "heading")
 _TEXT = ("text", "objecttext", "statement", "description", "content", "requirementtext")
 _OBJECT = re.compile(r"<(?:\w+:)?SPEC-OBJECT\s")
+_TELLING = frozenset({"del", "s", "strike", "sup", "sub", "object"})
 _BLOCKS = frozenset({"p", "div", "br", "li", "tr", "td", "th", "h1", "h2", "h3", "h4"})
 
 
@@ -47,9 +49,11 @@ def _read_document(reading: Reading, text: str, *, has_lines: bool) -> None:
             relation.findtext(f"{{*}}{end}/{{*}}SPEC-OBJECT-REF", "").strip()
             for end in ("SOURCE", "TARGET")
         )
+        type_ = names.get(relation.findtext("{*}TYPE/*", "").strip(), "")
         if source in owners:
             span = reading.artifacts[owners[source]].span
-            reading.cite(owners[source], target, span, Role.REFINES, required=False)
+            role = relations.role_named(type_) if type_ else (Role.REFINES, False)
+            reading.cite(owners[source], target, span, *role, required=False)
 
 
 def _parse(text: str) -> Element:
@@ -76,13 +80,20 @@ def _artifact(
 ) -> Artifact | None:
     values: dict[str, str] = {}
     labels: list[str] = []
+    others: list[tuple[str, str]] = []
     for value in element.iterfind("{*}VALUES/*"):
         definition = value.findtext("{*}DEFINITION/*", "").strip()
-        key = fields.plain_key(names.get(definition) or definition).removeprefix("reqif")
-        chosen = value.iterfind("{*}VALUES/{*}ENUM-VALUE-REF")
-        labels += [names.get((reference.text or "").strip(), "") for reference in chosen]
+        key = relations.plain_key(names.get(definition) or definition).removeprefix("reqif")
+        references = value.iterfind("{*}VALUES/{*}ENUM-VALUE-REF")
+        chosen = [names.get((reference.text or "").strip(), "") for reference in references]
+        labels += chosen
+        text = _plain_text(value)
         if value.tag.endswith(("STRING", "XHTML")) or key in _ID:
-            values[key] = _plain_text(value)
+            values[key] = text
+        others += [
+            (key, text or ", ".join(sorted(chosen))),
+            (f"{key} markup", _telling_markup(value)),
+        ]
 
     def first(keys: tuple[str, ...]) -> str:
         return next((values[key] for key in keys if values.get(key)), "")
@@ -91,17 +102,18 @@ def _artifact(
     if not text and first(_HEADING):
         return None
     if not text and not values.keys() & _TEXT:  # the attributes have no names that say anything
-        others = (value for key, value in values.items() if key not in _ID + _TITLE)
-        text = max(others, key=len, default="") or element.get("DESC", "")
+        unnamed = (value for key, value in values.items() if key not in _ID + _TITLE)
+        text = max(unnamed, key=len, default="") or element.get("DESC", "")
     title = first(_TITLE) or first(_HEADING) or element.get("LONG-NAME", "")
     identifier = element.get("IDENTIFIER", "")
     name = first(_ID) or identifier
     if not name or not (text or title):
         return None
-    return Artifact(
+    type_ = names.get(element.findtext("{*}TYPE/*", "").strip(), "")
+    artifact = Artifact(
         name=name,
         alias=identifier,
-        kind=reading.kind(name),
+        kind=reading.kind(name, type_=type_),
         title=" ".join(title.split()),
         text=text,
         span=line_span(line),
@@ -110,6 +122,21 @@ def _artifact(
         naming=Naming.DERIVED if name.isdigit() else Naming.FREE,
         tags=tuple(Tag(label, line_span(line)) for label in dict.fromkeys(labels) if label),
     )
+    for key, said in others:
+        if said not in (name, title, text):
+            fields.describe(artifact, key, said)
+    artifact.type = artifact.type or type_
+    return artifact
+
+
+def _telling_markup(value: Element) -> str:
+    """What is struck out, raised, lowered or embedded."""
+    found = []
+    for inner in value.iterfind("{*}THE-VALUE//*"):
+        tag = inner.tag.rpartition("}")[2]
+        if tag in _TELLING or "line-through" in inner.get("style", ""):
+            found.append(f"{tag} {''.join(inner.itertext()).strip()} {inner.get('data', '')}")
+    return "\n".join(found)
 
 
 def _plain_text(value: Element) -> str:

@@ -2,16 +2,16 @@
 
 import re
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from reqlens.model import Artifact, Field, Kind, ListStyle, Naming, Span
+from reqlens.sources import meaning, relations
 from reqlens.sources.formats import fields, outline
 from reqlens.sources.reading import Reading, joined
 
 _LABELLED = re.compile(r"\s*(?:[-*+] )?[*_]{0,2}([A-Za-z][A-Za-z _-]{1,18}?)[*_]{0,2}:[*_]{0,2}")
 BULLET = re.compile(r"\s*[-*+](?: +|$)")
-_BOOKKEEPING = frozenset({"status", "needs", "mid", "uid", "priority", "owner", "assignee"})
 
 
 @dataclass
@@ -48,6 +48,9 @@ class Section:
     may_restate: bool = False
     scope: str = ""
     revision: str = ""
+    type: str = ""
+    inner: list[range] = field(default_factory=list)
+    """The lines of the items inside it, in order."""
 
 
 def add(document: MarkdownDocument, section: Section) -> int:
@@ -67,42 +70,62 @@ def add(document: MarkdownDocument, section: Section) -> int:
         may_restate=section.may_restate,
         scope=section.scope,
         revision=section.revision,
+        type=section.type,
     )
     owner = reading.add(artifact)
     reading.chapters[owner] = document.chapter_at(section.first_line)
     text = [section.lead]
-    number = section.body
-    while number < section.end:
-        after = _take_field(document, owner, number, section.end)
-        if after == number and not outline.is_underline(document.lines[number]):
-            text.append(reading.lines[number])
-        number = max(after, number + 1)
+    starts = [section.body, *(lines.stop for lines in section.inner)]
+    ends = [*(lines.start for lines in section.inner), section.end]
+    for number, end in zip(starts, ends, strict=True):
+        while number < end:
+            after = _take_field(document, owner, number, end, is_led_into=_leads_in(text))
+            if after == number and not outline.is_underline(document.lines[number]):
+                text.append(reading.lines[number])
+            number = max(after, number + 1)
     artifact.text = joined(text)
     return owner
 
 
-def _take_field(document: MarkdownDocument, owner: int, number: int, end: int) -> int:
-    """Reads the field on a line, if there is one, and returns the first line not taken."""
+def _leads_in(text: list[str]) -> bool:
+    """Whether a sentence that ends in a colon stands above, with only its list between."""
+    last = next((x for x in reversed(text[-50:]) if x.strip() and not BULLET.match(x)), "")
+    return last.rstrip(" *_").endswith(":") and len(last.split()) > 2
+
+
+def _take_field(
+    document: MarkdownDocument, owner: int, number: int, end: int, *, is_led_into: bool
+) -> int:
+    """Reads the field on a line, if there is one, and returns the first line that is no text.
+
+    A label such as `Requirements:` or `Status:` may also lead into words that matter.
+    """
     reading, lines = document.reading, document.lines
-    label = _LABELLED.match(lines[number])
-    key = fields.plain_key(label[1]) if label else ""
-    role = fields.link_role(key)
-    if not label or not (role or key in fields.TAG_KEYS or key in _BOOKKEEPING):
+    if not (label := _LABELLED.match(lines[number])):
         return number
+    artifact, key = reading.artifacts[owner], relations.plain_key(label[1])
     parts = _values(lines, number, label.end(), end)
-    last = parts[-1][1].line
-    place = Field(number, label.end(), last, ListStyle.COMMAS)
-    if key in fields.TAG_KEYS:
-        artifact = reading.artifacts[owner]
-        artifact.tag_field = place
-        artifact.tags = tuple(t for text, at in parts for t in fields.tags(text, at.line, at.start))
-    elif role:
+    value, after = " ".join(text for text, _ in parts).strip(), parts[-1][1].line + 1
+    place = Field(number, label.end(), after - 1, ListStyle.COMMAS)
+    if relation := relations.of_field(key):
         reading.link_fields.append(place)
         for text, at in parts:
-            fields.cite_ids(reading, owner, text, at, role)
-    # A label such as `Requirements:` or `Status:` may also lead into a sentence that matters.
-    is_prose = any(len(value.split()) > 3 for text, _ in parts for value in text.split(","))
-    return number if is_prose and key not in fields.TAG_KEYS else last + 1
+            fields.cite_ids(reading, owner, text, at, relation)
+        return after if fields.holds_only_links(value) else number
+    if key in fields.TAG_KEYS:
+        artifact.tag_field = place
+        artifact.tags = tuple(t for text, at in parts for t in fields.tags(text, at.line, at.start))
+        return after if key.endswith("s") else number  # `Label: STOP` may be a button's
+    if key == "needs" and artifact.revision:
+        artifact.needs += tuple(re.findall(r"[A-Za-z]+", value))
+        return after
+    is_text = is_led_into and (BULLET.match(lines[number]) or lines[number - 1].strip())
+    if not is_text and meaning.is_status(key, value):
+        meaning.add_field(artifact, key, value)
+        return after
+    return (
+        after if not is_text and meaning.is_bookkeeping(key) and len(value.split()) <= 3 else number
+    )
 
 
 def _values(lines: list[str], number: int, column: int, end: int) -> list[tuple[str, Span]]:
@@ -113,7 +136,7 @@ def _values(lines: list[str], number: int, column: int, end: int) -> list[tuple[
     below = number + 1 + (number + 1 < end and not lines[number + 1].strip())
     while below < end and (bullet := BULLET.match(lines[below])):
         label = _LABELLED.match(lines[below])
-        if label and fields.link_role(fields.plain_key(label[1])):
+        if label and relations.of_field(relations.plain_key(label[1])):
             break  # the next field
         parts.append((lines[below][bullet.end() :], Span(below, bullet.end(), bullet.end())))
         below += 1

@@ -9,7 +9,7 @@ from textwrap import dedent
 
 from reqlens import limits
 from reqlens.model import Artifact, Field, ListStyle, Naming, Span
-from reqlens.sources import ids
+from reqlens.sources import ids, relations
 from reqlens.sources.formats import fields, openfasttrace
 from reqlens.sources.formats.sections import MarkdownDocument
 from reqlens.sources.reading import Reading, Unreadable, joined
@@ -32,7 +32,8 @@ def read_rst(reading: Reading) -> None:
         if (found := _DIRECTIVE.match(line)) and found[1] not in _NOT_NEEDS
     }
     blocks = {
-        number: (found[2] or "", _block_end(lines, number)) for number, found in starts.items()
+        number: (found[2] or "", _block_end(reading.typed_lines, number))
+        for number, found in starts.items()
     }
     _read_blocks(reading, lines, blocks, {number: found[1] for number, found in starts.items()})
     reading.format = "Sphinx-Needs"
@@ -70,22 +71,28 @@ def _read_blocks(
         title, end = blocks[start]
         body = max([start, *(place.last_line for place in options[start].values())]) + 1
         own_lines = set(range(body, end))
+        # A title may be wrapped over the lines before the first option.
+        wrapped = lines[start + 1 : min((p.line for p in options[start].values()), default=0)]
+        title = " ".join([title, *map(str.strip, wrapped)])
         for inner in needs[position + 1 :]:
             if inner >= end:
                 break
-            own_lines -= set(range(inner, blocks[inner][1] + 1))
+            own_lines -= set(range(inner, blocks[inner][1] + (lines[inner].lstrip()[0] != ".")))
         text = dedent("\n".join(reading.lines[number] for number in sorted(own_lines)))
-        _add_need(reading, lines, range(start, end), title.strip(), joined([text]), options[start])
+        heading = types[start], title.strip()
+        _add_need(reading, lines, range(start, end), heading, joined([text]), options[start])
 
 
 def _add_need(
     reading: Reading,
     lines: list[str],
     extent: range,
-    title: str,
+    heading: tuple[str, str],
     text: str,
     options: dict[str, Field],
 ) -> None:
+    type_, title = heading
+
     def parts(key: str) -> list[tuple[str, Span]]:
         place = options.get(key)
         numbers = range(place.line, place.last_line + 1) if place else ()
@@ -102,7 +109,8 @@ def _add_need(
     owner = reading.add(
         Artifact(
             name=name,
-            kind=reading.kind(name),
+            kind=reading.kind(name, type_=type_),
+            type=type_,
             title=title,
             text=text,
             span=span,
@@ -116,10 +124,13 @@ def _add_need(
     )
     for key, place in options.items():
         if key not in ("id", "tags"):
-            if role := fields.link_role(key):
+            typed = " ".join(value for value, _ in parts(key))
+            if key != "version":
+                fields.describe(reading.artifacts[owner], key, typed)
+            if relation := relations.of_field(key):
                 reading.link_fields.append(place)
             for value, at in parts(key):
-                fields.cite_ids(reading, owner, value, at, role)
+                fields.cite_ids(reading, owner, value, at, relation)
 
 
 def _options(lines: list[str], start: int, end: int) -> dict[str, Field]:
@@ -129,7 +140,7 @@ def _options(lines: list[str], start: int, end: int) -> dict[str, Field]:
         line = lines[number]
         if found := _OPTION.match(line):
             last = Field(number, found.end(), number, ListStyle.COMMAS)
-            options[fields.plain_key(found[1])] = last
+            options[relations.plain_key(found[1])] = last
         elif not line.strip() or (last and _indent(line) <= _indent(lines[last.line])):
             break
         elif last:

@@ -39,11 +39,15 @@ def read_csv(reading: Reading) -> None:
 def read_workbook(reading: Reading) -> None:
     reading.format = "xlsx"
     for rows in workbook_sheets(reading.data):
-        if rows and rows[0][1][:1] == [REPORT_MARK]:
+        if is_report(rows):
             reading.skipped = "it is a report that reqlens made"
             return
         _read_sheet(reading, rows)
     _explain_if_empty(reading)
+
+
+def is_report(first_sheet: Rows) -> bool:
+    return bool(first_sheet) and first_sheet[0][1][:1] == [REPORT_MARK]
 
 
 def csv_rows(text: str, delimiter: str, *, strict: bool) -> Rows:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from reqlens.model import Artifact, Field, ListStyle, Naming, Role, Span, line_span
+from reqlens.sources import relations
 from reqlens.sources.formats import fields, sections
 from reqlens.sources.formats.sections import MarkdownDocument, Section
 from reqlens.sources.reading import Reading, joined, opening_words
@@ -15,7 +16,7 @@ _FIELD = re.compile(r"(- |  )?([A-Z][A-Za-z_0-9-]*): ?")
 _MARKDOWN_UID = re.compile(r"\*\*UID\*\*: *([^\s\\]+)", re.IGNORECASE)
 _NOT_ITEMS = frozenset({"DOCUMENT", "GRAMMAR", "TEXT", "SECTION", "DOCUMENT_FROM_FILE", "FREETEXT"})
 _TEXT_FIELDS = ("STATEMENT", "DESCRIPTION", "CONTENT", "RATIONALE")
-_ROLES = {"parent": Role.REFINES, "child": Role.REFINED_BY}
+_OWN_FIELDS = (*_TEXT_FIELDS, "TITLE", "LEVEL", "RELATIONS", "REFS")
 
 Value = tuple[str, Span]
 
@@ -84,7 +85,8 @@ def _nodes(reading: Reading) -> Iterator[_Node]:
             if found[1] and node.relations:
                 node.relations[-1][found[2]] = value, span
             else:
-                node.values.setdefault(found[2], (value, span))
+                earlier, at = node.values.get(found[2], ("", span))  # COMMENT may be repeated
+                node.values[found[2]] = f"{earlier}\n{value}" if earlier else value, at
     yield node
 
 
@@ -108,7 +110,8 @@ def _add(reading: Reading, node: _Node) -> None:
     artifact = Artifact(
         name=name,
         alias=node.text("MID"),
-        kind=reading.kind(node.tag),
+        kind=reading.kind(node.tag, type_=node.tag),
+        type=node.tag,
         title=node.text("TITLE"),
         text=text,
         span=node.values["UID"][1] if node.text("UID") else line_span(node.first_line),
@@ -116,6 +119,9 @@ def _add(reading: Reading, node: _Node) -> None:
         last_line=node.last_line,
         naming=Naming.GLOBAL if node.text("UID") else Naming.DERIVED,
     )
+    for key, (value, _) in node.values.items():
+        if key not in _OWN_FIELDS:
+            fields.describe(artifact, key, value)
     if "TAGS" in node.values:
         _add_tags(reading.lines, artifact, *node.values["TAGS"])
     owner = reading.add(artifact)
@@ -139,10 +145,13 @@ def _add_relation(reading: Reading, owner: int, relation: dict[str, Value]) -> N
     if not target:
         return
     name, span = target
+    role = relations.role_named(relation["ROLE"][0])[0] if "ROLE" in relation else None
     if sort == "file":
         symbol = next((relation[k][0] for k in ("FUNCTION", "CLASS", "ID") if k in relation), "")
-        reading.cite_file(owner, name, span, required=True, symbol=symbol)
-    elif sort in _ROLES:
+        reading.cite_file(
+            owner, name, span, required=True, symbol=symbol, role=role or Role.IMPLEMENTS
+        )
+    elif sort in ("parent", "child"):
         reading.link_fields.append(Field(span.line, len("  VALUE:"), span.line, ListStyle.COMMAS))
         if name:
-            reading.cite(owner, name, span, _ROLES[sort], required=True)
+            reading.cite(owner, name, span, role or Role.REFINES, sort == "child", required=True)

@@ -14,6 +14,7 @@ import yaml
 
 from reqlens import limits
 from reqlens.model import Field, ListStyle, Span, Tag, line_span
+from reqlens.sources import relations
 from reqlens.sources.formats import fields
 from reqlens.sources.reading import Reading, Unreadable
 
@@ -100,7 +101,7 @@ def _entries(lines: list[str], offset: int) -> Iterator[tuple[str, YamlEntry]]:
         key, event = event.value, next(events)
         following = event.start_mark if isinstance(event, yaml.ScalarEvent) else None
         _measure(entry, lines[line : max(line + 1, following.line) if following else None])
-        yield fields.plain_key(key), entry
+        yield relations.plain_key(key), entry
 
 
 class _Values:
@@ -180,10 +181,10 @@ def _loose_entry(lines: list[str], offset: int) -> tuple[str, YamlEntry]:
         value = lines[0][key.end() :].strip().strip("\"'")
         start = lines[0].index(value, key.end())
         entry.scalars = [Scalar(value, Span(offset, start, start + len(value)))]
-        return fields.plain_key(key[1]), entry
+        return relations.plain_key(key[1]), entry
     for number, line in enumerate(lines[: entry.last_line - offset + 1], offset):
         lead = key if number == offset else _BULLET.match(line)
         for found in _LOOSE_VALUE.finditer(_COMMENT.sub("", line), lead.end() if lead else 0):
             group = found.lastindex or 0
             entry.scalars.append(Scalar(found[group], Span(number, *found.span(group))))
-    return fields.plain_key(key[1]), entry
+    return relations.plain_key(key[1]), entry

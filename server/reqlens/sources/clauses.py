@@ -1,0 +1,47 @@
+"""The numbered parts of an item, which a marker may cite as `REQ-2.1`."""
+
+import re
+
+from msgspec.structs import replace
+
+from reqlens.model import SPECIFYING, Artifact, Naming, Span
+
+_NUMBERED = re.compile(
+    r"^(\d{1,3}|[a-z])[.)] +(.+(?:\n(?![^\W_]{1,3}[.)] )(?:\n*[ \t])?.+)*)", re.M
+)
+_NEED_PART = re.compile(r":(?:np|need_part):`\((\w+)\) *([^`]*)`")
+
+
+def of(item: Artifact, lines: list[str]) -> list[Artifact]:
+    """`lines` are those of its file. Each part also depends on the text around the parts."""
+    if item.kind not in SPECIFYING or item.naming is Naming.DERIVED:
+        return []
+    pattern = _NEED_PART if ":n" in item.text and _NEED_PART.search(item.text) else _NUMBERED
+    found = list(pattern.finditer(item.text))
+    if len({part[1] for part in found}) < len(found):  # two lists, so a number is ambiguous
+        return []
+    around = (
+        "\n".join(filter(None, [item.title, pattern.sub("", item.text).strip()])) if found else ""
+    )
+    parts, line = [], item.line
+    for part in found:
+        opening = part[0].partition("\n")[0]
+        below = range(line, min(item.last_line + 1, len(lines)))
+        line = next((number for number in below if opening in lines[number]), line)
+        parts.append(
+            replace(
+                item,
+                name=f"{item.name}.{part[1]}",
+                alias="",
+                title="",
+                text=part[2],
+                fields=(("Part of", around), *item.fields),
+                span=Span(line, 0, 0),
+                first_line=line,
+                last_line=min(line + part[0].count("\n"), item.last_line),
+                needs=(),
+                tags=(),
+                tag_field=None,
+            )
+        )
+    return parts

@@ -1,0 +1,153 @@
+"""Tells an id that states a link from one that is only mentioned.
+
+A link is stated by a verb or a label before the id, or by a line that opens with the id and is
+no sentence about it. In doubt it is a mention, which costs a click and never false coverage.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from reqlens.model import Citation
+from reqlens.sources.code.comments import Line
+
+_ID = "\0"
+_SEPARATOR = r"(?: ?\([^()\0]*+\))?[\s,;/&+\[\]`*]*+(?:(?:and|und|et|e|y) ++[\[`*]*+)?"
+_LIST = re.compile(rf"\0++(?:{_SEPARATOR}\0++)*+")
+_OPEN_LIST = re.compile(rf"\0++(?:{_SEPARATOR}\0++)*+{_SEPARATOR}$")
+_NOUNS = r"requirements?|reqs?\.?|specs?|stor(?:y|ies)|use cases?|anforderung(?:en)?|requisit[io]s?"
+_QUALIFIERS = (
+    r"software|system|functional|safety|covered|tested|verified|implemented|satisfied|traced"
+    r"|ids?|traces?|traceability|coverage|under test"
+)
+_VERB = re.compile(
+    rf"""(?:^|[.;:,!(\[*_@–—-]|\band\b)\s*+
+    (?P<subject>(?:this|these|the\ following)(?:\ \w+){{0,2}}\ |\S+\ )??(?:also\ |fully\ )?
+    (?P<partly>partially\ |partly\ )?
+    (?P<verb>implements|implementation\ (?:of|for)|implementing|satisfies|fulfill?s|reali[sz]es
+        |meets|covers|enforces|traces?(?:\ to)?|verifies|verify|validates|checks
+        |(?:unit\ |integration\ )?tests?(?:\ cases?)?(?:\ for|\ of)?
+        |implementiert|erfüllt|prüft|testet|implementa|verifica|implémente|vérifie
+        |реализует|проверяет)
+    [\s:*_]*+(?:(?:the\ |following\ |{_QUALIFIERS})\s*)*(?:(?:{_NOUNS})[\s:*_]*+)?$""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_LABEL = re.compile(
+    rf"(?:^|[.;(\[] ?)[*_@# ]*+(?:(?:{_QUALIFIERS}) )?(?P<verb>{_NOUNS}|traceability)"
+    rf"(?:[ -](?:{_QUALIFIERS}))?[\s:*_]*+$",
+    re.IGNORECASE,
+)
+_HEDGE = re.compile(
+    r"n't\b|\b(?:not?|never|nothing|nobody|neither|nor|without|cannot|should|would|could|will|must"
+    r"|might|may|to|if|when|once|until|unless|formerly|previously|old|future|later|longer|which"
+    r"|that|who|what|see|missing|needs?|add|write|gaps?|open|pending|planned|related|unlike"
+    r"|remaining|except|skipped|disabled|removed|nicht|kein\w*|non|pas|не)\b",
+    re.IGNORECASE,
+)
+_EXAMPLE = re.compile(
+    r"\b(?:e\.g\.|(?:for )?examples?\b|for instance|such as)[^.]*$", re.IGNORECASE
+)
+_DONE = r"(?:implemented|tested|verified|covered|satisfied|fulfilled|done|met|finished|applicable)"
+_DENIAL = re.compile(
+    rf"""(?:\bnot|n't|\bnever|\bno\ longer|\b(?:to|will)\ be)
+      \ (?:(?:yet|fully|been|being)\ )*{_DONE}\b
+    | \bun(?:implemented|tested)\b | \b(?-i:TODO|TBD|FIXME|WIP)\b | \bnot\ (?:yet|here)\W*$
+    | \bout\ of\ scope | ^\W*\?
+    | ^\W*(?:is\ |are\ )?(?:still\ )?
+      (?:(?:todo|tbd|n/a|open|missing|pending|planned|deferred|later|removed|obsolete|deprecated
+          |skipped|disabled|not\ supported|unsupported)\W*(?:$|[(,;])
+        | no\ tests?\b | needs\ (?:an?\ )?(?:test|impl) | see\b
+        | (?:{_DONE}|handled)\ (?:elsewhere|in\ |by\ ))""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_PARTLY = re.compile(r"^\W*(?:only )?(?:partial(?:ly)?|partly|in part)\W*(?:only|\w+ed)?\W*$", re.I)
+_BULLET = re.compile(r"(?:[-*+•]|\d+[.)]) +|[@\\](?:brief|test) +")
+_AFTER_A_LABEL = re.compile(r"[\s`*\]).,;\"']*$|[`*]*\s*[:\])(–—|]|[`*]* -+ | [A-Z][a-z]")
+_RUNS_ON = re.compile(
+    r"(?:[,:(]|\b(?:and|or|of|to|in|by|for|with|from|as|on|per|see|also|is|are|the|not|than|like"
+    r"|implements|verifies|satisfies|covers|requirements?))$",
+    re.IGNORECASE,
+)
+_LONGEST_LEAD = 300
+
+
+@dataclass(frozen=True)
+class Statement:
+    verb: str = ""
+    is_partial: bool = False
+
+
+def statements(
+    lines: Sequence[Line], citations: dict[int, list[Citation]]
+) -> Iterator[tuple[Citation, Statement]]:
+    """Those of the bare ids, given by the numbers of their lines, that state a link."""
+    texts = [_masked(line, citations.get(number, ())) for number, line in enumerate(lines)]
+    above, heading = "", None
+    is_doubtful = False
+    for number, (line, text) in enumerate(zip(lines, texts, strict=True)):
+        if not text.strip("-=*#~_ "):
+            above, is_doubtful = "", False
+            continue
+        bullet = _BULLET.match(text)
+        if heading and not (bullet or line.column > heading.column or text[0] == _ID):
+            heading = None
+        runs_on = not bullet and (_RUNS_ON.search(above[-20:]) or text[0].islower())
+        context = heading.text if heading else above if runs_on and above[-1:] != "." else ""
+        for found in _LIST.finditer(text) if number in citations else ():
+            lead = text[bullet.end() if bullet else 0 : found.start()]
+            is_new_thought = not (is_doubtful or line.follows_a_todo)
+            statement = _statement(context, lead, text[found.end() :], is_new_thought)
+            for citation in citations[number]:
+                if statement and found.start() <= citation.span.start - line.column < found.end():
+                    yield citation, statement
+        above = f"{context} {text}".strip()[-_LONGEST_LEAD:]
+        if text.rstrip("*_").endswith(":") and text[0] != _ID:
+            heading = line
+        elif _ID not in text and not heading:
+            is_doubtful = text[-1] != "." and bool(_HEDGE.match(text) or _DENIAL.search(text))
+
+
+def is_denied(tail: str) -> bool:
+    """Whether the words after an id take the link back."""
+    return bool(_DENIAL.search(tail))
+
+
+def is_quoted_as_an_example(lead: str) -> bool:
+    return bool(_EXAMPLE.search(lead[-_LONGEST_LEAD:]))
+
+
+def _statement(context: str, lead: str, tail: str, is_new_thought: bool) -> Statement | None:
+    tail = re.split(r"(?<=\w[.!]) ", tail)[0]
+    if is_denied(tail) or lead.endswith(('"', "'")):
+        return None
+    is_partial = bool(_PARTLY.match(tail))
+    own = lead.rstrip(" #[(`*")[-_LONGEST_LEAD:]
+    whole = _OPEN_LIST.sub("", f"{context} {own}".strip()).rstrip()
+    if is_quoted_as_an_example(whole):
+        return None
+    if not whole:
+        is_label = is_new_thought and _AFTER_A_LABEL.match(tail)
+        return Statement(is_partial=is_partial) if is_label else None
+    # A line that opens with its own verb stands alone, unless it ends the sentence above.
+    for text in (whole, *[own] * (not _HEDGE.search(context) and not _RUNS_ON.search(context))):
+        sentence = text.rpartition(". ")[2]
+        if (found := _VERB.search(sentence)) and not _HEDGE.search(sentence[: found.start("verb")]):
+            is_after_a_todo = not is_new_thought and not (found["verb"][0].isupper() and own)
+            return (
+                None
+                if is_after_a_todo
+                else Statement(found["verb"], is_partial or bool(found["partly"]))
+            )
+        if _LABEL.search(text) and (text[-1] == ":" or _AFTER_A_LABEL.match(tail)):
+            return Statement(is_partial=is_partial) if is_new_thought else None
+    return None
+
+
+def _masked(line: Line, citations: Sequence[Citation]) -> str:
+    text = line.text
+    for citation in citations:
+        start, end = citation.span.start - line.column, citation.span.end - line.column
+        start -= len(citation.within) + 1 if citation.within else 0
+        if start >= 0 and end <= len(text):
+            text = text[:start] + _ID * (end - start) + text[end:]
+    return text

@@ -1,0 +1,44 @@
+"""OpenFastTrace's `Needs`: each type that an item lists must cover it."""
+
+from collections.abc import Iterator, Sequence
+
+from reqlens.model import Artifact, Role, Shape, Syntax
+from reqlens.trace.link import Link
+from reqlens.trace.matrix import Matrix
+
+
+def unmet(item: Artifact, matrix: Matrix, *, count_stale: bool = True) -> list[str]:
+    links = (x for x in matrix.of(item) if x.source is item and x.is_evidence) if item.needs else ()
+    met = {type_ for x in links if count_stale or not x.stale for type_ in _types_in(x, item)}
+    return [type_ for type_ in item.needs if type_ not in met]
+
+
+def lacks(item: Artifact, matrix: Matrix, role: Role) -> bool:
+    """Whether a need is unmet that bears on the role. That of another item bears on both."""
+    return any(_role_of(type_) in (role, None) for type_ in unmet(item, matrix, count_stale=False))
+
+
+def exempt(items: Sequence[Artifact]) -> set[str]:
+    """The ids of those that need no code or test of their own, in a project that uses `Needs`.
+
+    One that needs nothing ends its chain, and so may one that needs only other items.
+    """
+    own = [item for item in items if item.revision and "~" in item.name]
+    if not any(item.needs for item in own):
+        return set()
+    return {item.id for item in own if not any(map(_role_of, item.needs))}
+
+
+def _role_of(type_: str) -> Role | None:
+    return Role.VERIFIES if type_.endswith("test") else Role.IMPLEMENTS if type_ == "impl" else None
+
+
+def _types_in(link: Link, item: Artifact) -> Iterator[str]:
+    stated = [d.citation.keyword for d in link.declarations if d.citation.syntax is Syntax.ARROW]
+    if stated:
+        yield from stated
+    elif link.target.shape is Shape.ITEM and "~" in link.target.name:
+        yield from [link.target.type] * (link.roles != {Role.RELATES})
+    else:  # any other link does not say its type, so it can only meet the one need of its role
+        fitting = [type_ for type_ in item.needs if _role_of(type_) in link.roles]
+        yield from fitting if len(fitting) == 1 else ()
