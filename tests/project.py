@@ -5,6 +5,8 @@ import subprocess
 from pathlib import Path
 
 from reqlens.service.workspace import Workspace
+from reqlens.trace.coverage import coverage
+from reqlens.trace.faults import faults
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -91,9 +93,11 @@ class Project:
             for link in self.snapshot().matrix
         }
 
-    def faults(self):
-        from reqlens.trace.faults import faults
+    def coverage(self):
+        """Whether each requirement is implemented, and whether it is tested."""
+        return {r.requirement.id: (r.implemented, r.tested) for r in coverage(self.snapshot())}
 
+    def faults(self):
         return [(f.rule, f"{f.path}:{f.span.line + 1}") for f in faults(self.snapshot())]
 
     def decision_files(self):

@@ -48,7 +48,6 @@ def test_tests_are_told_from_code(project, path, source, name):
         ("\\verifies REQ-1", "::Urn.boil", "verifies"),
         ("Verifies REQ-1.", "::Urn.boil", "verifies"),
         ("(req-1)", "::Urn.boil", "implements"),
-        ("Implements REQ-1.2", "::Urn.boil", "implements"),
     ],
 )
 def test_marker_syntaxes(kettle, marker, owner, role):

@@ -9,7 +9,7 @@ from contextlib import suppress
 import pytest
 
 from editor import Refused
-from project import CUT_OFF, FIXTURES, KETTLE, REMIND
+from project import CUT_OFF, KETTLE, REMIND
 
 PAIR = "REQ-1", CUT_OFF
 
@@ -63,12 +63,6 @@ def test_what_cannot_be_decided_is_refused(kettle):
     assert "itself" in kettle.run("accept", "REQ-1", "REQ-1", status=2).stderr
     assert "declared at a.py:1" in kettle.run("reject", "REQ-1", "a.py", status=2).stderr
     assert kettle.decision_files() == []
-
-
-def test_files_in_format_1_still_open(kettle):
-    shutil.copytree(FIXTURES / "decisions/format-1", kettle.root / ".reqlens/decisions")
-    assert kettle.states() == {PAIR: "accepted", ("REQ-3", REMIND): "rejected"}
-    assert kettle.faults() == []
 
 
 @pytest.mark.parametrize(

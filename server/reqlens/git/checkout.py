@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from reqlens.git import commands
+from reqlens.git.objects import Blob, is_unchanged
 
 _SETTINGS = r"^core\.(excludesfile|ignorecase|sparsecheckout)$"
 STATE_FILES = ("info/exclude", "HEAD", "index", "logs/HEAD", "packed-refs", "FETCH_HEAD", "config")
@@ -76,10 +77,20 @@ def is_linked_worktree(folder: Path) -> bool:
 
 def unstaged(root: Path, folder: str) -> list[str]:
     """The files below a folder that the commit under way will not hold."""
+    return commands.ask_paths(root, "ls-files", "--others", "--", folder, index=_index(root))
+
+
+def staged_in_part(root: Path) -> list[str]:
+    """The files that the commit under way changes, but not to what is on the disk."""
+    options = "--cached", "--relative", "--diff-filter=AM", "HEAD"
+    listed = commands.ask_paths(root, "diff-index", *options, index=_index(root))
+    staged = zip(listed[1::2], (entry.split()[3] for entry in listed[::2]), strict=True)
+    return [path for path, name in staged if not is_unchanged(root / path, Blob("", name))]
+
+
+def _index(root: Path) -> str:
     index = os.environ.get("GIT_INDEX_FILE", "")
-    top = commands.ask_line(root, "rev-parse", "--show-toplevel")
-    index = os.path.join(top, index) if index else ""
-    return commands.ask_paths(root, "ls-files", "--others", "--", folder, index=index)
+    return index and os.path.join(commands.ask_line(root, "rev-parse", "--show-toplevel"), index)
 
 
 def is_committing() -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from reqlens import prose
 from reqlens.decisions.store import FOLDER
 from reqlens.git import checkout
-from reqlens.model import Severity, line_span
+from reqlens.model import Severity, Shape, line_span
 from reqlens.service import discovery
 from reqlens.service.workspace import Workspace
 from reqlens.trace import baseline, coverage
@@ -85,13 +85,19 @@ def _notes(snapshot: Snapshot) -> Iterator[str]:
 
 
 def _uncommitted(snapshot: Snapshot) -> Iterator[Fault]:
-    """As a hook, the gate must not pass on a decision that the commit will not hold."""
+    """As a hook, the gate must not pass on anything that the commit will not hold."""
     cause, severity = discovery.why_decisions_are_ignored(snapshot), Severity.WARNING
     is_hook = checkout.is_committing() and snapshot.contents.discovery.git
     paths = checkout.unstaged(snapshot.contents.root, FOLDER) if is_hook else []
     if unstaged := [path for path in paths if path.endswith(".json")]:
         severity, count = Severity.ERROR, prose.counted(len(unstaged), "decision file")
         cause = cause or f"This commit lacks {count}. Run `git add {FOLDER}`."
+    for path in checkout.staged_in_part(snapshot.contents.root) if is_hook else ():
+        if any(
+            a.shape is Shape.ITEM and snapshot.matrix.of(a) for a in snapshot.catalog.in_file(path)
+        ):
+            message = "The commit holds another version than was checked. Stage or stash the rest."
+            yield Fault("uncommitted", message, path, line_span(0), path)
     if cause:
         yield Fault(
             "uncommitted", cause, unstaged[0] if unstaged else FOLDER, line_span(0), "", severity

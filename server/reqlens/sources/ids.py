@@ -39,6 +39,11 @@ def is_numbered(word: str) -> bool:
     return bool(_NUMBERED.fullmatch(word)) and not _is_standard(word)
 
 
+def is_id(word: str) -> bool:
+    """Whether it can hardly be anything else: `REQ-4`, `dsn~boil`, `feat_req__boil`."""
+    return is_numbered(word) or "~" in word or "__" in word
+
+
 def could_be_cited(word: str) -> bool:
     """Plain words and bare numbers are too common in comments to be taken for ids."""
     return bool(_ID_CHARACTER.search(word) and _LETTER.search(word)) and not (

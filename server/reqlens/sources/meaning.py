@@ -63,6 +63,10 @@ def is_retired(artifact: Artifact) -> bool:
     return bool(RETIRED.fullmatch(artifact.status))
 
 
+def is_proposed(artifact: Artifact) -> bool:
+    return artifact.status.lower() in ("draft", "new", "proposed", "in review")
+
+
 def plain(value: str) -> str:
     return _DECORATION.sub("", value)
 

@@ -35,8 +35,13 @@ def prose_fingerprint(text: str) -> str:
 
 def _undecorated(lines: list[str]) -> Iterator[str]:
     """No sign is dropped: `> 5 bar` is a limit, and `+ 5 V` is not `- 5 V`."""
-    above, is_quote, bullets = "", False, set()
-    for line in map(str.strip, lines):
+    above, is_quote, bullets, is_fenced, margins = "", False, set(), False, list[int]()
+    for typed in lines:
+        line = typed.strip()
+        if line.startswith(("```", "~~~")):
+            is_fenced, margins = not is_fenced, []
+        elif is_fenced and line:
+            yield depth_mark(typed, margins)
         if (quote := _QUOTE.match(line)) and (is_quote or not above):
             rest = line[quote.end() :]
             yield "" if is_quote else quote[0]
@@ -49,9 +54,18 @@ def _undecorated(lines: list[str]) -> Iterator[str]:
             opens_a_list = not above or above.endswith((":", ".")) or bullet[1] in bullets
             if opens_a_list and not (bullet[1] == "+" and rest[:1].isdigit()):
                 bullets.add(bullet[1])
-                line = f"- {rest}"
+                line = f"{'' if is_fenced else depth_mark(typed, margins)}- {rest}"
         yield line
         above = line
+
+
+def depth_mark(line: str, margins: list[int]) -> str:
+    """Says how deep a line is nested, however wide the steps. `margins` are those open above it."""
+    margin = len(line) - len(line.lstrip())
+    while margins and margins[-1] >= margin:
+        margins.pop()
+    margins.append(margin)
+    return "\x05" * (len(margins) - 1)
 
 
 def sketch(text: str) -> str:

@@ -6,7 +6,7 @@ from functools import cached_property
 from reqlens.config import Config
 from reqlens.index.catalog import Catalog
 from reqlens.model import SPECIFYING, Artifact, Citation, Role, Shape, SourceFile, Syntax
-from reqlens.sources import ids
+from reqlens.sources import ids, meaning
 from reqlens.trace.link import Declaration
 from reqlens.trace.references import References
 
@@ -67,7 +67,7 @@ class Declared:
             is_alike = (old.kind in SPECIFYING) == (
                 new.kind in SPECIFYING
             ) and new.shape is Shape.ITEM
-            if is_alike and not new.inactive:
+            if is_alike and not new.inactive and not meaning.is_proposed(new):
                 found[old.id] = new
         return {id_: new for id_, new in found.items() if not _leads_back(id_, found)}
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from reqlens.config import DATA_FOLDER, FILE_NAME
 from reqlens.model import Artifact, Severity, SourceFile, Span, Syntax, line_span
-from reqlens.sources import ids
+from reqlens.sources import ids, places
 from reqlens.sources.readers import Assignment
 from reqlens.trace import needs, wording
 from reqlens.trace.coverage import coverage, percent
@@ -46,8 +46,8 @@ RULES = {
     ),
     "malformed": Rule("A file has a flaw, but was read.", "Mend the file."),
     "uncommitted": Rule(
-        "A decision will not reach the team, since git ignores it or it is not staged.",
-        "Add the folder .reqlens to git.",
+        "A decision or a requirement will not be committed as it was checked.",
+        "Add it to git.",
     ),
     "unmet-need": Rule(
         "A type that an OpenFastTrace item lists under `Needs` does not cover it.",
@@ -219,9 +219,12 @@ def _in_checkout(snapshot: Snapshot) -> Iterator[Fault]:
     """What a sparse checkout leaves out could hide any fault."""
     discovery = snapshot.contents.discovery
     absent = sorted(discovery.git.not_checked_out) if discovery.git else []
-    own = [path for path in absent if path.startswith(f"{DATA_FOLDER}/") or path == FILE_NAME]
-    others = [path for path in absent if isinstance(discovery.assign(path), Assignment)]
-    for paths, severity in ((own, Severity.ERROR), (others, Severity.WARNING)):
+    vital = [path for path in absent if path.startswith(f"{DATA_FOLDER}/") or path == FILE_NAME]
+    others: list[str] = []
+    for found in (a for a in map(discovery.assign, absent) if isinstance(a, Assignment)):
+        is_vital = found.format != "code" and places.sounds_like_specification(found.path)
+        (vital if is_vital else others).append(found.path)
+    for paths, severity in ((vital, Severity.ERROR), (others, Severity.WARNING)):
         if paths:
             more = f" and {len(paths) - 1:,} more" if paths[1:] else ""
             message = f"This sparse checkout leaves out {paths[0]}{more}. Check them out too."

@@ -13,9 +13,11 @@ from reqlens import limits
 from reqlens.index.catalog import Catalog, short_name
 from reqlens.model import Artifact, Citation, Kind, Shape, SourceFile
 from reqlens.sources import places
+from reqlens.sources.code import comments
 from reqlens.sources.discovery import Discovery
 from reqlens.trace.link import Declaration
 
+_LONGEST_LINE = 200
 _HEADERS = (".h", ".hpp", ".hh", ".hxx")
 
 
@@ -94,7 +96,14 @@ def _unit_with(symbol: str, file: SourceFile) -> Artifact | None:
 
 
 def _line_of(word: str, file: SourceFile) -> int:
-    """Counted from 1; 0 if the word is not in the file."""
+    """Counted from 1; 0 if the word is not in the file, or only in a TODO or disabled code."""
     text = file.artifacts[0].text
-    found = re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text) if word and word in text else None
-    return text.count("\n", 0, found.start()) + 1 if found else 0
+    for found in re.finditer(rf"(?<!\w){re.escape(word)}(?!\w)", text) if word in text else ():
+        start, number = text.rfind("\n", 0, found.start()) + 1, text.count("\n", 0, found.start())
+        at = number, found.start() - start
+        opening = next((c[:2] for c in file.comments if c[:2] <= at < c[2:]), None)
+        typed = text[start : found.end() + _LONGEST_LINE].partition("\n")[0]
+        column = opening[1] if opening and opening[0] == number else 0
+        if word and not (opening and comments.is_dead(typed[column:])):
+            return number + 1
+    return 0

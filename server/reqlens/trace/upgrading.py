@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from reqlens.decisions import anchors, format1
-from reqlens.decisions.records import FORMAT, Action, Anchor
-from reqlens.model import Artifact
+from reqlens.decisions.records import FORMAT, Action, Anchor, Decision, Verdict
+from reqlens.model import Artifact, Role
 from reqlens.trace.contents import Contents
 from reqlens.trace.history import History
 
@@ -35,7 +35,12 @@ class Upgrader:
                 for old, new in found.items()
             }
             decisions = tuple(
-                replace(d, source=news[d.source], target=d.target and news[d.target])
+                replace(
+                    d,
+                    verdict=self._verdict(d, action, contents),
+                    source=news[d.source],
+                    target=d.target and news[d.target],
+                )
                 for d in action.decisions
             )
             result = (
@@ -47,6 +52,19 @@ class Upgrader:
                 result,
             )
         return result
+
+    def _verdict(self, decision: Decision, action: Action, contents: Contents) -> Verdict:
+        """A review lapses with its marker, and what was one then may be a mere mention now."""
+        if decision.verdict is not Verdict.REVIEWED or not decision.target:
+            return decision.verdict
+        then = self._history.version_at(self._history.commit_of(action), decision.target, contents)
+        if not then and (now := anchors.locate(decision.target, contents.catalog)):
+            then = now, contents.catalog.files[now.path]
+        name = decision.source.name.casefold()
+        cited = (c for c in then[1].citations if c.name.casefold() == name) if then else ()
+        own = [c for c in cited if then and then[1].artifacts[c.owner] is then[0]]
+        is_mentioned = own and all(c.role is Role.MENTIONS and not c.inactive for c in own)
+        return Verdict.ACCEPTED if is_mentioned else Verdict.REVIEWED
 
     def _as_committed(self, anchor: Anchor, action: Action, contents: Contents) -> Artifact | None:
         history = self._history

@@ -67,6 +67,12 @@ def lines_of(text: str, column: int) -> list[Line]:
     return lines
 
 
+def is_dead(comment: str) -> bool:
+    """Whether a comment of one line is commented-out code, or work that is still to do."""
+    (line,) = lines_of(comment, 0)
+    return line.passage is Passage.COMMENTED_OUT or line.unfinished_from is not None
+
+
 def _mark_examples(lines: list[Line]) -> None:
     is_fenced, heading, is_first = False, None, False
     for line in lines:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from reqlens.model import Shape
 from reqlens.sources.code.languages import Language
 from reqlens.sources.code.parsed import Extent, ParsedSource, Unit
-from reqlens.text.fingerprints import digest
+from reqlens.text.fingerprints import depth_mark, digest
 
 _PROTECT_SPACING = bytes.maketrans(b" \t;,\\", b"\x01\x02\x03\x04\x07")
 _UNIFY_QUOTES = bytes.maketrans(b"'", b'"')
@@ -33,7 +33,7 @@ class NormalizedCode:
         for start, end in parsed.brackets:
             code[start] = code[end - 1] = ord(" ")
         self._code = bytes(code)
-        self._language = language
+        self._language, self._conditions = language, parsed.conditions
         self._cuts = sorted([*parsed.block_ends, *(end for _, end in parsed.significant)])
         self._constants: dict[bytes, list[Extent]] = {}
         for name, definition in parsed.constants:
@@ -41,7 +41,7 @@ class NormalizedCode:
                 self._constants.setdefault(word, []).append(definition)
 
     def constants_of(self, unit: Unit) -> list[Extent]:
-        """The definitions that it names, and those that they name in turn."""
+        """The definitions that it names, those that they name in turn, and any `#if` around."""
         found: set[Extent] = set()
         waiting = [(unit.start, unit.end)] if self._constants else []
         home = unit.parent
@@ -52,6 +52,10 @@ class NormalizedCode:
                 own = [at for at in every if home and home.start <= at[0] < home.end]
                 waiting += (new := [at for at in own or every if at not in found])
                 found.update(new)
+        starts = [unit.start, *(start for start, _ in found)] if self._conditions else []
+        found.update(
+            header for header, end in self._conditions if any(header[0] < at < end for at in starts)
+        )
         return sorted(at for at in found if not unit.start <= at[0] < unit.end)
 
     def fingerprint(self, extent: Extent, named: Unit | None, constants: list[Extent]) -> str:
@@ -69,6 +73,11 @@ class NormalizedCode:
         return _BLOCK_END.join(self._code[a:b] for a, b in pairwise([start, *cuts, end]))
 
     def _tight(self, code: bytes) -> bytes:
+        if self._language.is_indented:
+            lines, margins = code.decode(errors="replace").split("\n"), list[int]()
+            code = " ".join(depth_mark(x, margins) + x for x in lines if x.strip()).encode()
+        if b"- -" in code or b"+ +" in code:  # `a - --b` is not `a-- - b`
+            code = code.replace(b"- -", b"-\x01-").replace(b"+ +", b"+\x01+")
         if not self._language.grammar:  # a space may part two arguments
             return _SPACE_AT_A_SIGN.sub(rb"\1", b" ".join(code.split()))
         if self._language.is_loose:

@@ -30,7 +30,8 @@ _NAMED_AS_A_TEST = re.compile(r"(?:^|\.)(?:test|Test|TEST)(?:[_A-Z\d][^.]*)?$")
 _FRAMEWORK = re.compile(
     r"""^\s*(?:import|from|using|\#\s*include|\}\ from|"(?=testing"))[^\n]{0,200}?
     (?<![a-z])(?:pytest|unittest|gtest|catch2|doctest\.h|unity\.h|CUnit|cmocka|CppUTest|ztest|utassert
-    |uttest|junit|testng|NUnit|Xunit|testing"|vitest|jest|playwright/test|node:test|bun:test)""",
+    |uttest|junit|testng|NUnit|Xunit|testing"|vitest|jest|playwright/test|node:test|bun:test)
+    (?!\w)""",
     re.MULTILINE | re.VERBOSE,
 )
 _ASSERTION = re.compile(r"(?i:assert|expect)\w*[ (!.]|\b(?:CHECK|REQUIRE)\w*\(")
@@ -47,13 +48,14 @@ def kind_of_file(path: str, text: str, language: Language, units: list[Unit]) ->
         return Kind.TEST
     if functions and all(unit.is_test_case for unit in functions) and language.name != "Rust":
         return Kind.TEST
-    is_named = bool(_DOUBTFUL_NAME.search(name))
-    is_suggested = is_named or bool(_DOUBTFUL_FOLDER.search(path))
+    is_named, is_placed = bool(_DOUBTFUL_NAME.search(name)), bool(_DOUBTFUL_FOLDER.search(path))
+    is_suggested = is_named or is_placed
     if not (is_suggested or has_tests):
         return Kind.CODE
     is_test = (
         _FRAMEWORK.search(text, 0, _HEAD)
         or (is_suggested and not language.grammar)
+        or (is_named and is_placed and not functions)
         or (is_suggested and (is_named or has_tests) and _ASSERTION.search(text))
     )
     return Kind.TEST if is_test else Kind.CODE

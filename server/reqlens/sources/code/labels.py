@@ -19,7 +19,7 @@ _PROPERTY = re.compile(
     rb"""\b(?:RecordProperty|record_property)\(\s*["'](?P<key>[\w-]+)["'],(?P<label>[^()]*)"""
 )
 _IN_A_TEST_FILE = re.compile(
-    rb"""\b(?:TEST_CASE|SCENARIO|SECTION|t\.Run)\((?P<label>\s*"[^\n{]*")
+    rb"""\b(?:SECTION|SUBCASE|t\.Run)\((?P<label>\s*"[^\n{]*")
     | ^[ \t]*(?P<mark>pytestmark\ =.*(?:\n[ \t].*\bmark\..*)*)""",
     re.MULTILINE | re.VERBOSE,
 )
@@ -32,7 +32,7 @@ _WITHOUT_A_GRAMMAR = re.compile(
 def of_unit(source: bytes, unit: Unit, *, is_test: bool) -> Iterator[tuple[Extent, str]]:
     """Each with the annotation's name, if that says what the link is."""
     for extent in (*unit.labels, *(unit.inherited_labels if unit.is_test_case else ())):
-        is_title = extent == unit.name_at or source[extent[0]] in b"\"'`{"
+        is_title = extent == unit.name_at or source[extent[0]] in b"\"'`{("
         found = None if is_title else _NAME.match(source, *extent)
         name = found[1] if found else b""
         if _TRACING.search(name):

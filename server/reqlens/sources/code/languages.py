@@ -18,11 +18,14 @@ class Language:
     query: str = ""
     """Captures @class, @function, @comment, @string, @constant and @annotation, and where the
     language needs them: @namespace (only qualifies names), @block (indentation is syntax),
-    @brackets (redundant), @significant (looks like what a formatter would add)."""
+    @brackets (redundant), @significant (looks like what a formatter would add), @condition
+    (decides whether what it holds is compiled)."""
     block_comment: tuple[str, str] | None = ("/*", "*/")
     """For a language without a grammar."""
     is_loose: bool = False
     """A formatter may swap its quotes, and add or drop its semicolons."""
+    is_indented: bool = False
+    """It has no grammar here, and its indentation is syntax."""
     only_if_marked: bool = False
     """Most such files are settings or data. One is code only if it has a marker."""
 
@@ -32,6 +35,7 @@ _C_BASICS = """
     (struct_specifier name: (_) body: (_)) @class
     [(preproc_def) (preproc_function_def) (enumerator)] @constant
     (declaration declarator: (init_declarator) @constant)
+    [(preproc_if) (preproc_ifdef) (preproc_elif) (preproc_else)] @condition
 """
 _MODIFIERS = "skip|only|todo|each|for|concurrent|serial|sequential|fail|fixme|if|runIf"
 _SCRIPT = f"""
@@ -151,7 +155,10 @@ LANGUAGES = (
     Language("source", ".vb .bas", ("'", "")),
     Language("source", ".vue .svelte .jsp", _MARKUP),
     Language("source", ".tf .hcl", _HASH, only_if_marked=True),
-    Language("source", ".yml .yaml .toml .cmake", _HASH, block_comment=None, only_if_marked=True),
+    Language("source", ".toml .cmake", _HASH, block_comment=None, only_if_marked=True),
+    Language(
+        "source", ".yml .yaml", _HASH, block_comment=None, is_indented=True, only_if_marked=True
+    ),
     Language("source", ".xml .arxml .html", _MARKUP, block_comment=None, only_if_marked=True),
 )  # fmt: skip
 UNKNOWN = Language("source", "", _HASH)

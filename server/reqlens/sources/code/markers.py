@@ -27,6 +27,7 @@ _VERIFYING = re.compile(r"test|verif|vérif|prüf|провер", re.IGNORECASE)
 _DOCUMENT_TYPES = frozenset({"arch", "doc", "dsn", "feat", "oman", "req", "uman"})
 _QUOTED_MARKER = re.compile(r"""\S.*[\s(](?:[`"'][#/* ]*+[@\\\[][^`"']*|["'])$""")
 _TAKEN_BACK = re.compile(r"[\s\]):–—(-]*(?:is )?(?:not (?:yet )?(?:implemented|tested)|TODO\W*$)")
+_IN_A_SENTENCE = re.compile(r"\) [a-z]")
 _MARK = re.compile(r"(?<=[@.])mark\.")
 _SIGN_OF_A_MARKER = re.compile(
     r"@relation|->|req|trace|need-ids|implements|satisf|verif|valid|cover"
@@ -68,7 +69,7 @@ class Markers:
             citation.keyword, citation.role = key, _role(key)
             citation.is_partial = "partial" in key.lower()
             if statements.is_denied(lines[citation.span.line - line][citation.span.end :]):
-                _demote(citation)
+                _demote(citation, is_denied=True)
         return found
 
     def _citations_in(self, text: str, line: int, column: int, owner: int) -> list[Citation]:
@@ -202,15 +203,19 @@ def _judge(citations: list[Citation], lines: list[Line], first_line: int) -> Non
         if how:
             citation.keyword, citation.role = how.verb, _role(how.verb)
             citation.is_partial = how.is_partial
-        if (is_bare and not how) or not _is_meant(citation.span, line, allow_dead=True):
-            _demote(citation)
+        lead, tail = _around(citation.span, line)
+        is_meant = _is_meant(citation.span, line, allow_dead=True)
+        if (is_bare and not how) or not is_meant:
+            _demote(citation, is_denied=not is_meant or statements.is_negative(lead, tail))
+        elif _IN_A_SENTENCE.match(tail) and lead.count(" ") > 1 and not ids.is_id(citation.name):
+            citation.required = False  # prose about the syntax itself
         elif line.passage is Passage.COMMENTED_OUT:
             citation.inactive, citation.required = "it is commented out", False
 
 
 def _is_meant(span: Span, line: Line, *, allow_dead: bool = False) -> bool:
     """Not if it is an example, is still to do, or is denied."""
-    lead, tail = line.text[: max(0, span.start - line.column)], line.text[span.end - line.column :]
+    lead, tail = _around(span, line)
     if line.passage is Passage.EXAMPLE or (line.passage is not Passage.PROSE and not allow_dead):
         return False
     is_unfinished = line.unfinished_from is not None and line.unfinished_from <= span.start
@@ -221,8 +226,13 @@ def _is_meant(span: Span, line: Line, *, allow_dead: bool = False) -> bool:
     return not (is_quoted or statements.is_quoted_as_an_example(lead) or _TAKEN_BACK.match(tail))
 
 
-def _demote(citation: Citation) -> None:
+def _around(span: Span, line: Line) -> tuple[str, str]:
+    return line.text[: max(0, span.start - line.column)], line.text[span.end - line.column :]
+
+
+def _demote(citation: Citation, *, is_denied: bool) -> None:
     citation.role, citation.required = Role.MENTIONS, False
+    citation.inactive = "the comment speaks against it" if is_denied else ""
 
 
 def _role(keyword: str) -> Role:

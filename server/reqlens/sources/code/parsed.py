@@ -43,6 +43,8 @@ class ParsedSource:
     groups: list[Unit] = field(default_factory=list)
     constants: list[tuple[Extent, Extent]] = field(default_factory=list)
     """The name and the definition of each."""
+    conditions: list[tuple[Extent, int]] = field(default_factory=list)
+    """The line of each `#if` or `#else`, and where its reach ends."""
     block_ends: list[int] = field(default_factory=list)
     brackets: list[Extent] = field(default_factory=list)
     significant: list[Extent] = field(default_factory=list)

@@ -12,7 +12,7 @@ from reqlens.model import Citation
 from reqlens.sources.code.comments import Line
 
 _ID = "\0"
-_SEPARATOR = r"(?: ?\([^()\0]*+\))?[\s,;/&+\[\]`*]*+(?:(?:and|und|et|e|y) ++[\[`*]*+)?"
+_SEPARATOR = r"(?: ?\([^()\0]*+\))?[\s,;/&+\[\]`*]*+(?:(?:and|und|et|e|y)\b *+[\[`*]*+)?"
 _LIST = re.compile(rf"\0++(?:{_SEPARATOR}\0++)*+")
 _OPEN_LIST = re.compile(rf"\0++(?:{_SEPARATOR}\0++)*+{_SEPARATOR}$")
 _NOUNS = r"requirements?|reqs?\.?|specs?|stor(?:y|ies)|use cases?|anforderung(?:en)?|requisit[io]s?"
@@ -56,10 +56,15 @@ _DENIAL = re.compile(
     | ^\W*(?:is\ |are\ )?(?:still\ )?
       (?:(?:todo|tbd|n/a|open|missing|pending|planned|deferred|later|removed|obsolete|deprecated
           |skipped|disabled|not\ supported|unsupported)\W*(?:$|[(,;])
+        | (?:postponed|deferred|planned|moved|de-?scoped|waived|rejected|dropped|cancell?ed)
+          (?:\W*$|\ (?:to|until|for|by|in|from)\b)
+        | won'?t\ ?(?:do|fix|implement) | future\ work | workaround | placeholder | violat
+        | (?:open|known)\ (?:issue|point|question|gap|limitation)
         | no\ tests?\b | needs\ (?:an?\ )?(?:test|impl) | see\b
         | (?:{_DONE}|handled)\ (?:elsewhere|in\ |by\ ))""",
     re.IGNORECASE | re.VERBOSE,
 )
+_NEGATION = re.compile(r"n't\b|\b(?:not?|never|nothing|unlike|missing)\b[^.]*$", re.IGNORECASE)
 _PARTLY = re.compile(r"^\W*(?:only )?(?:partial(?:ly)?|partly|in part)\W*(?:only|\w+ed)?\W*$", re.I)
 _BULLET = re.compile(r"(?:[-*+•]|\d+[.)]) +|[@\\](?:brief|test) +")
 _AFTER_A_LABEL = re.compile(r"[\s`*\]).,;\"']*$|[`*]*\s*[:\])(–—|]|[`*]* -+ | [A-Z][a-z]")
@@ -110,6 +115,11 @@ def statements(
 def is_denied(tail: str) -> bool:
     """Whether the words after an id take the link back."""
     return bool(_DENIAL.search(tail))
+
+
+def is_negative(lead: str, tail: str) -> bool:
+    """Whether the words around a mention say that there is no link."""
+    return is_denied(tail) or bool(_NEGATION.search(lead[-_LONGEST_LEAD:]))
 
 
 def is_quoted_as_an_example(lead: str) -> bool:

@@ -11,8 +11,9 @@ from tree_sitter import Node, Parser, QueryCursor, Tree
 
 from reqlens import limits
 from reqlens.model import Shape
-from reqlens.sources.code import lexing, robot
+from reqlens.sources.code import lexing, macros, robot
 from reqlens.sources.code.languages import Language, compiled
+from reqlens.sources.code.macros import TEST_MACRO, TestMacro
 from reqlens.sources.code.parsed import Extent, ParsedSource, Unit
 from reqlens.sources.reading import Unreadable
 
@@ -23,15 +24,13 @@ _WRAPPERS = frozenset({
 _DECLARATIONS = ("declaration", "field_declaration")
 _ENUMERATED = ("enumerator", "const_spec", "enum_member_declaration")
 _PREAMBLES = ("comment", "attribute_item", "decorator")
-_TEST_MACROS = re.compile(
-    r"(?:TYPED_|IGNORE_|START_)?TEST(?:_[FP]|_CASE|_FUNCTION)?|ZTEST(?:_USER)?(?:_F)?"
-    r"|BOOST_(?:AUTO|FIXTURE)_TEST_CASE"
-)
 _TEST_ANNOTATION = re.compile(
     rb"#\[(?:\w+::)*(?:test|test_case|rstest|proptest|\w+_test)\b"
     rb"|@(?:[\w.]+\.)?(?:Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate)\b"
     rb"|(?:Test|TestCase|TestCaseSource|(?:Data)?TestMethod|Fact|Theory)\b"
 )
+_DIRECTIVE = re.compile(rb"(?:[^\n\\]|\\(?s:.))*+")
+_GUARD = re.compile(rb"#\s*ifndef\s+(\w+)\s+#\s*define\s+\1\b")
 _SHAPES = {"class": Shape.CLASS, "function": Shape.FUNCTION}
 _LONGEST_NAME = 200
 _CHUNK_BYTES = 16_384
@@ -45,7 +44,9 @@ def parse(source: bytes, language: Language) -> ParsedSource:
     grammar, query = compiled(language)
     cursor = QueryCursor(query)
     cursor.set_max_start_depth(8 * limits.NESTING)  # a query's time grows with the square of depth
-    root = _syntax_tree(Parser(grammar), source).root_node
+    is_c = language.name in ("C", "C++")
+    plain, tests = macros.disguised(source, is_cpp=language.name == "C++") if is_c else (source, {})
+    root = _syntax_tree(Parser(grammar), plain).root_node
     captured = cursor.captures(root)
 
     def extents(name: str) -> list[Extent]:
@@ -55,12 +56,15 @@ def parse(source: bytes, language: Language) -> ParsedSource:
         (n, sort) for sort in ("namespace", "class", "function") for n in captured.get(sort, ())
     ]
     nodes.sort(key=lambda pair: (pair[0].start_byte, -pair[0].end_byte))
-    units = _units(nodes, source, extents("annotation"))
+    units = _units(nodes, source, extents("annotation"), tests)
     parsed = ParsedSource(
         comments=extents("comment"),
-        strings=extents("string"),
+        strings=sorted(
+            [*extents("string"), *(at for test in tests.values() for at in test.strings)]
+        ),
         units=[unit for unit in units if unit.shape],
         groups=[unit for unit in units if not unit.shape],
+        conditions=list(_conditions(extents("condition"), source)),
         block_ends=sorted(node.end_byte for node in captured.get("block", ())),
         brackets=extents("brackets"),
         significant=extents("significant"),
@@ -110,6 +114,12 @@ def _constants(
         yield (names[0].start_byte, names[-1].end_byte), (start, end)
 
 
+def _conditions(extents: list[Extent], source: bytes) -> Iterator[tuple[Extent, int]]:
+    for start, end in extents:
+        if (header := _DIRECTIVE.match(source, start)) and not _GUARD.match(source, start):
+            yield header.span(), end
+
+
 def _syntax_tree(parser: Parser, source: bytes) -> Tree:
     """Recovering from a long run of syntax errors can take the parser hours."""
     seconds = limits.PARSING_SECONDS
@@ -133,7 +143,12 @@ class _Scope:
     labels: Sequence[Extent] = ()
 
 
-def _units(nodes: list[tuple[Node, str]], source: bytes, annotations: list[Extent]) -> list[Unit]:
+def _units(
+    nodes: list[tuple[Node, str]],
+    source: bytes,
+    annotations: list[Extent],
+    tests: dict[int, TestMacro],
+) -> list[Unit]:
     units: list[tuple[Unit, Node, Node]] = []
     scopes = [_Scope(len(source) + 1, "", None, False)]
     for node, sort in nodes:
@@ -149,13 +164,17 @@ def _units(nodes: list[tuple[Node, str]], source: bytes, annotations: list[Exten
         name, declared_by = _name(node, named, source)
         start, end = _extent(node, source)
         first, last = (bisect_left(annotations, (at,)) for at in (start, named.start_byte))
-        labels = annotations[first:last]
+        labels, name_at = annotations[first:last], named.byte_range
+        if test := tests.get(named.start_byte - len("T ")):
+            name, declared_by, labels = test.name or test.macro, test.macro, [test.arguments]
+            name_at = named.start_byte - len("T "), test.arguments[0]
         is_case = bool(declared_by) or any(_TEST_ANNOTATION.match(source, *x) for x in labels)
         is_for_tests = any(source.startswith(b"#[cfg(test)", at) for at, _ in labels)
         if node.type == "call_expression":
             labels += _title_and_options(named)
+            declared_by += "" if named.next_named_sibling else ".todo"  # it has no body
         unit = Unit(
-            _SHAPES.get(sort), scope.prefix + name, named.byte_range, start, end, scope.unit,
+            _SHAPES.get(sort), scope.prefix + name, name_at, start, end, scope.unit,
             is_test_case=is_case and sort == "function",
             is_test=scope.is_test or is_case or is_for_tests,
             declared_by=declared_by, labels=labels, inherited_labels=scope.labels,
@@ -206,12 +225,12 @@ def _name(node: Node, named: Node, source: bytes) -> tuple[str, str]:
     if node.type == "call_expression":
         return name[1:-1], _text(node.child_by_field_name("function"), source)
     if node.type == "function_definition":
-        if _TEST_MACROS.fullmatch(name):
+        if TEST_MACRO.fullmatch(name):
             return ".".join(
                 re.findall(r"\w+", _text(named.next_named_sibling, source))
             ) or name, name
         # With one argument, C's grammar takes the macro for a return type.
-        if _TEST_MACROS.fullmatch(macro := _text(node.child_by_field_name("type"), source)):
+        if TEST_MACRO.fullmatch(macro := _text(node.child_by_field_name("type"), source)):
             return name, macro
     receiver = _text(node.child_by_field_name("receiver"), source)
     if owner := re.search(r"(\w+)(?:\[.*\])?\)", receiver):

@@ -118,7 +118,11 @@ def _add(reading: Reading, scenario: Node, tags: list[Node], background: list[No
         naming=Naming.DERIVED,
         scope=reading.path,
         fields=tuple((name, joined(lines)) for name, lines in parts.items() if any(lines)),
-        inactive=f"it is skipped ({skipped})" if skipped else "",
+        inactive=f"it is skipped ({skipped})"
+        if skipped
+        else ""
+        if scenario["steps"]
+        else "it has no steps",
         tags=tuple(Tag(name, at) for name, at in named if name and not ids.is_numbered(name)),
     )
     if own_tags:

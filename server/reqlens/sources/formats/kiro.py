@@ -10,7 +10,7 @@ from reqlens.sources.formats.sections import MarkdownDocument, Section
 _FILE = re.compile(r"(?:^|/)\.kiro/specs/(.+)/(\w+)\.md$", re.IGNORECASE)
 # The word before the number is translated in some projects.
 _REQUIREMENT = re.compile(r"([^\W\d]+[ -]?(\d+))(?![\d.]\d)[\s:：.–—-]*(.*)")
-_CRITERION = re.compile(r"(?:\d+\.)?(\d+)[.)]? +(.*)")
+_CRITERION = re.compile(r"(?:(?P<of>\d+)\.)?(?P<own>\d+)(?(of)[.)]?|[.)]) +(?P<text>.*)")
 _TASK = re.compile(r"\s*[-*] \[.\]\*? +(\d+(?:\.\d+)*)\.? +(.*)")
 _PREFIXED = re.compile(r"R\d")
 
@@ -36,6 +36,7 @@ def _read_requirement(document: MarkdownDocument, heading: outline.Heading, feat
         (number, criterion)
         for number in range(heading.line + 1, heading.end)
         if (criterion := _CRITERION.match(document.lines[number]))
+        and criterion["of"] in (None, found[2])
     ]
     following = [number for number, _ in numbered[1:]] + [heading.end]
     extents = [
@@ -58,9 +59,9 @@ def _read_requirement(document: MarkdownDocument, heading: outline.Heading, feat
     sections.add(document, story)
     for (number, criterion), extent in zip(numbered, extents, strict=True):
         section = Section(
-            name=f"{story.name}.{criterion[1]}",
-            lead=document.reading.lines[number][criterion.start(2) :],
-            span=Span(number, 0, criterion.end(1)),
+            name=f"{story.name}.{criterion['own']}",
+            lead=document.reading.lines[number][criterion.start("text") :],
+            span=Span(number, 0, criterion.end("own")),
             first_line=number,
             body=number + 1,
             end=extent.stop,

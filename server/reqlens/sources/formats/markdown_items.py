@@ -10,17 +10,20 @@ from reqlens.sources import ids, places
 from reqlens.sources.formats import markdown_tables, outline, sections
 from reqlens.sources.formats.sections import MarkdownDocument, Section
 
+_GAP = r"(?:[\s:–—]|-(?!\d|(?<=: -) +\d))*+"
+"""What parts an id from its text. It never takes the sign of a number."""
 _ID_FIRST = re.compile(
-    rf"(?:\d[\d.]* +)?[*_`\[]*(?P<id>{ids.NUMBERED})[*_`\]]*(?:[:.–—]|\s|$)[\s:–—*-]*(?P<title>.*)"
+    rf"(?:\d[\d.]* +)?[*_`\[]*(?P<id>{ids.NUMBERED})[*_`\]]*(?:[:.–—]|\s|$)"
+    rf"[\s*]*+{_GAP}(?P<title>.*)"
 )
 _ID_LAST = re.compile(rf"(?P<title>.*\S) +(?:[(\[]|\{{#)(?P<id>{ids.NUMBERED})[)\]}}]$")
 _BOLD_ID = re.compile(
-    rf"\s*(?:(?:[-*+]|\d+\.) +(?:\[.\] )?)?(?:\*\*|__)\[?(?P<id>{ids.NUMBERED})\]?"
-    r"(?:[\s:.–—-]+(?P<title>[^*]*?))?:?(?:\*\*|__)[\s:–—-]*(?P<text>.*)"
+    rf"[\s>]*+(?:(?:[-*+]|\d+\.) +(?:\[.\] )?)?(?:\*\*|__)\[?(?P<id>{ids.NUMBERED})\]?"
+    rf"(?:[\s:.–—-]{_GAP}(?P<title>[^*]*?))?:?(?:\*\*|__){_GAP}(?P<text>.*)"
 )
 _PLAIN_ID = re.compile(
     rf"\s*(?:[-*+]|\d+\.) +(?:\[.\] )?[`\[]?(?P<id>{ids.NUMBERED})"
-    r"(?:[`\]]:? |: | [–—-] )[\s–—-]*+(?P<text>.+)"
+    rf"(?:[`\]]:? |: | [–—-] ){_GAP}(?P<text>.+)"
 )
 _LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+\.) ")
 _LEAST_PLAIN_BULLETS = 3
@@ -51,6 +54,8 @@ def _add_all(document: MarkdownDocument, found: list[Section], scope: str) -> No
         next_heading = headed[index] if index < len(headed) else len(lines)
         if _LIST_ITEM.match(lines[start]) and next_heading != start:
             section.end = sections.end_of_bullet(lines, start, next_item)
+            if lines[section.end - 1].rstrip().endswith(":"):  # it leads into what follows
+                section.end = max(section.end, min(next_heading, next_item))
         elif next_heading != start:
             below = range(start + 1, min(next_heading, next_item))
             section.end = next((n for n in below if outline.is_underline(lines[n])), below.stop)

@@ -130,11 +130,13 @@ def _artifact(
 
 
 def _telling_markup(value: Element) -> str:
-    """What is struck out, raised, lowered or embedded."""
+    """What is struck out, raised, lowered or embedded, and which cells of a table are filled."""
     found = []
     for inner in value.iterfind("{*}THE-VALUE//*"):
         tag = inner.tag.rpartition("}")[2]
-        if tag in _TELLING or "line-through" in inner.get("style", ""):
+        if tag == "tr":
+            found.append("|".join("x" * any(map(str.strip, cell.itertext())) for cell in inner))
+        elif tag in _TELLING or "line-through" in inner.get("style", ""):
             found.append(f"{tag} {''.join(inner.itertext()).strip()} {inner.get('data', '')}")
     return "\n".join(found)
 

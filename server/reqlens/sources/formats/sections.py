@@ -11,6 +11,8 @@ from reqlens.sources.formats import fields, outline
 from reqlens.sources.reading import Reading, joined
 
 _LABELLED = re.compile(r"\s*(?:[-*+] )?[*_]{0,2}([A-Za-z][A-Za-z _-]{1,18}?)[*_]{0,2}:[*_]{0,2}")
+_FOOTNOTE = re.compile(r"\[\^([\w-]++)\]")
+_FOOTNOTE_TEXT = re.compile(rf"^{_FOOTNOTE.pattern}:(.*(?:\n(?![\[#]).+)*)", re.MULTILINE)
 BULLET = re.compile(r"\s*[-*+](?: +|$)")
 
 
@@ -23,6 +25,10 @@ class MarkdownDocument:
     @cached_property
     def headings(self) -> list[outline.Heading]:
         return outline.headings(self.lines)
+
+    @cached_property
+    def footnotes(self) -> dict[str, str]:
+        return dict(_FOOTNOTE_TEXT.findall("\n".join(self.lines)))
 
     def chapter_at(self, line: int) -> str:
         """The heading above an item that starts on a line."""
@@ -84,6 +90,8 @@ def add(document: MarkdownDocument, section: Section) -> int:
                 text.append(reading.lines[number])
             number = max(after, number + 1)
     artifact.text = joined(text)
+    for note in sorted(set(_FOOTNOTE.findall(artifact.text))) if "[^" in artifact.text else ():
+        meaning.add_field(artifact, f"Footnote {note}", document.footnotes.get(note, ""))
     return owner
 
 
@@ -119,7 +127,11 @@ def _take_field(
     if key == "needs" and artifact.revision:
         artifact.needs += tuple(re.findall(r"[A-Za-z]+", value))
         return after
-    is_text = is_led_into and (BULLET.match(lines[number]) or lines[number - 1].strip())
+    above = lines[number - 1].strip()
+    is_wrapped = (
+        label[0].islower() and above[-1:].isalnum() and ":" not in above and above[0] != "#"
+    )
+    is_text = is_wrapped or (is_led_into and (BULLET.match(lines[number]) or above))
     if not is_text and meaning.is_status(key, value):
         meaning.add_field(artifact, key, value)
         return after
