@@ -45,8 +45,8 @@ class Columns(Table, frozen=True):
 
 
 class Group(Table, frozen=True):
-    kind: Kind
     include: tuple[str, ...]
+    kind: Kind | None = None
     name: str = ""
     exclude: tuple[str, ...] = ()
     unit: Literal["auto", "file"] = "auto"
@@ -80,6 +80,7 @@ class Config(Table, frozen=True):
     language: str = ""
     exclude: tuple[str, ...] = ()
     external: tuple[str, ...] = ()
+    id_pattern: str = ""
     default_branch: str = ""
     artifacts: tuple[Group, ...] = ()
     trace: tuple[TracePair, ...] = ()
@@ -126,7 +127,19 @@ def parse(text: str, learners: LearnerNames) -> Config:
         raise ConfigError(_explain(str(error)), _line_of(str(error), text)) from error
     config = msgspec.structs.replace(config, language=config.language.lower())
     _check_names(config, text, learners)
+    _check_id_pattern(config.id_pattern, text)
     return config
+
+
+def _check_id_pattern(pattern: str, text: str) -> None:
+    try:
+        embedded = re.compile(f"^(?:{pattern})")
+        cause = "it has a named group" if embedded.groupindex else ""
+        cause = cause or ("it matches the empty text" if pattern and embedded.match("") else "")
+    except (re.error, OverflowError, RecursionError) as error:
+        cause = getattr(error, "msg", str(error))
+    if cause:
+        raise ConfigError(f"id-pattern is not usable: {cause}", _line_of("`$.id-pattern`", text))
 
 
 def _check_names(config: Config, text: str, learners: LearnerNames) -> None:

@@ -54,6 +54,8 @@ class Syntax(StrEnum):
     RELATION = "relation"  # @relation(ID, scope=function)
     ARROW = "arrow"  # [impl->ID~1]
     KEYWORD = "keyword"  # @implements ID
+    BRACKET = "bracket"  # r[impl ID+1]
+    QUOTE = "quote"  # //= spec.md#section, and below it //# its words
     FIELD = "field"  # an id in an item's link field
     PATH = "path"  # a file named by an item
     NESTING = "nesting"  # not written: the item is a part of the other
@@ -106,7 +108,9 @@ class Field(Record):
 class Artifact(Record, kw_only=True):
     name: str
     """The project's own id, or a code unit's qualified name."""
-    kind: Kind
+    kind: Kind = Kind.REQUIREMENT
+    rule: str = ""
+    """The rule that gave it that kind."""
     title: str
     text: str
     fields: tuple[tuple[str, str], ...] = ()
@@ -191,6 +195,29 @@ class Citation(Record, kw_only=True):
     """Narrows the target: the feature of a scoped id, or a symbol in a cited file."""
     keyword: str = ""
     """The marker's own word, such as `utest` or `@implements`, so that new ones can match it."""
+    quote: str = ""
+    lines: tuple[int, int] | None = None
+    """The first and the last that it means of a cited file."""
+
+
+class CodeId(Record):
+    """An id that a comment gives to its code, so that items and other markers can cite that."""
+
+    name: str
+    span: Span
+    owner: int
+    stands_for: str = ""
+    """The item that it passes coverage on to."""
+    needs: tuple[str, ...] = ()
+
+
+class Passage(Record):
+    """A section of a specification that code may quote."""
+
+    text: str
+    """Without any white space."""
+    sentences: list[tuple[str, int, int]]
+    """The name and the extent of each that states a requirement."""
 
 
 class Problem(Record):
@@ -198,6 +225,10 @@ class Problem(Record):
     message: str
     span: Span
     severity: Severity = Severity.ERROR
+    unless: str = ""
+    """It is none if the workspace has an item of this id, or items from this file or its twin."""
+    cause: str = ""
+    """What to say in place of many that share it."""
 
 
 class SourceFile(Record, kw_only=True):
@@ -209,7 +240,10 @@ class SourceFile(Record, kw_only=True):
     """The name of the `[[artifacts]]` entry that included it."""
     artifacts: tuple[Artifact, ...] = ()
     clauses: tuple[Artifact, ...] = ()
-    """The numbered parts of its items. An item's become artifacts once one of them is cited."""
+    """The numbered parts of its items, or the requirements in its passages. They become
+    artifacts once they are cited."""
+    passages: dict[str, Passage] = {}
+    code_ids: tuple[CodeId, ...] = ()
     sole_kind: Kind | None = None
     """Set if all its artifacts have one kind, which spares a look at each after every save."""
     citations: tuple[Citation, ...] = ()

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from reqlens.service.tagging import Member
     from reqlens.tags.tagger import TagSuggestion
     from reqlens.trace.coverage import Covered
-    from reqlens.trace.faults import Fault
+    from reqlens.trace.fault import Fault
     from reqlens.trace.impact import Impact
     from reqlens.trace.placed import Placed
 
@@ -142,6 +142,10 @@ def report_json(report: "Report") -> Json:
         "left_out": [artifact_json(item) | {"inactive": why} for item, why in report.left_out],
         "links": [link_json(link) for link in report.links if not link.inactive],
         "inactive_links": [link_json(link) for link in report.links if link.inactive],
+        "external": [
+            {"id": name, "cited_by": artifact_json(by), "location": location}
+            for name, by, location in report.external
+        ],
         "notes": report.notes,
         "suggestions": list(map(link_json, report.suggestions)),
     }

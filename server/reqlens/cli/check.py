@@ -9,7 +9,7 @@ from reqlens.cli import console
 from reqlens.report.sarif import as_sarif
 from reqlens.service import gate
 from reqlens.trace import baseline
-from reqlens.trace.faults import RULES
+from reqlens.trace.fault import RULES
 
 _ADVISED = ("stale", "disputed", "dangling")
 
@@ -45,7 +45,7 @@ def check(form: str, update_baseline: bool, no_baseline: bool) -> None:
 
 def _print(checked: gate.Checked) -> None:
     for level, some in (("warning", checked.warnings), ("error", checked.failing)):
-        for fault in some:
+        for fault in gate.folded(some):
             place = f"{fault.path}:{fault.span.line + 1}"
             console.say(f"{place}: {level}: {fault.message} [{fault.rule}]")
     rules = Counter(fault.rule for fault in checked.failing)

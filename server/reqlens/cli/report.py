@@ -107,6 +107,9 @@ def _print(built: Report, backward: bool) -> None:
         console.print_table(
             ("Source", "Target", "Why"), ((x.source.id, x.target.id, x.inactive) for x in inactive)
         )
+    if external := built.external:
+        console.say("\nIds that are kept elsewhere:")
+        console.print_table(("Id", "Cited by"), ((name, by.id) for name, by, _ in external))
     if built.left_out:
         console.say("\nItems that need no coverage:")
         console.print_table(("Item", "Why"), ((item.id, why) for item, why in built.left_out))

@@ -1,18 +1,22 @@
 """`reqlens list` and `reqlens init`."""
 
+import os
 from collections import Counter
 
 import click
 
 from reqlens import schema
 from reqlens.cli import console
+from reqlens.index import lookup
 from reqlens.model import Kind
 from reqlens.service import configuring, discovery
 
 
 @click.command("list")
 @click.option("--kind", type=click.Choice([kind.value for kind in Kind]), help="Only this kind.")
-@click.option("--why", metavar="FILE", help="Say why a file was or was not read.")
+@click.option(
+    "--why", metavar="FILE|ID", help="Say why a file was read or not, or an item has its kind."
+)
 @click.option("--skipped", is_flag=True, help="List the files that were opened but held nothing.")
 @console.json_option
 def list_artifacts(kind: str | None, why: str | None, skipped: bool, as_json: bool) -> None:
@@ -24,6 +28,8 @@ def list_artifacts(kind: str | None, why: str | None, skipped: bool, as_json: bo
         paths = sorted(path for path, file in catalog.files.items() if file.skipped)
         paths = [console.relative_path(workspace, why)] if why else paths
         reasons = {path: discovery.explain(workspace.snapshot, path) for path in paths}
+        if why and not os.path.lexists(why) and (named := lookup.matches(catalog, why)):
+            reasons = {a.id: discovery.explain_artifact(workspace.snapshot, a) for a in named}
         if as_json:
             console.print_json([{"path": path, "reason": text} for path, text in reasons.items()])
         else:

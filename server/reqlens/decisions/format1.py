@@ -15,6 +15,7 @@ from reqlens.text.fingerprints import EMPHASIS, TABLE_RULE, digest, text_digest
 
 _LINE_DECORATION = re.compile(r"^[ \t]*(?:> )*(?:[-*+] (?:\[[ xX]\] )?)?", re.MULTILINE)
 _ANY_COMMENT = rb"/\*(?s:.*?)(?:\*/|\Z)|<!--(?s:.*?)(?:-->|\Z)|(?:^|(?<=\s))(?://|%s).*"
+_READ_WHOLE = ("Ada", "Kotlin", "Swift")
 _PROTECT_SPACING = bytes.maketrans(b" \t;,\\", b"\x01\x02\x03\x04\x07")
 
 
@@ -74,7 +75,7 @@ def _of_code(suffix: str, text: str) -> dict[str, str]:
         text.encode(errors="replace"),
         languages.BY_SUFFIX.get(suffix, languages.UNKNOWN),
     )
-    if language.grammar:
+    if language.grammar and language.name not in _READ_WHOLE:
         parsed = syntax.parse(source, language)
     else:
         pattern = _ANY_COMMENT % re.escape(language.comment[0].encode())

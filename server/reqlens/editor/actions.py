@@ -10,7 +10,7 @@ from reqlens.model import Artifact, ListStyle, Shape, Span, Syntax
 from reqlens.service import queries
 from reqlens.service.view import View
 from reqlens.trace.declared import Unresolved
-from reqlens.trace.faults import Fault
+from reqlens.trace.fault import Fault
 from reqlens.trace.link import Link, State
 from reqlens.trace.placed import Placed
 

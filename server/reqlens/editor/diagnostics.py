@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from reqlens.edits.buffer import Buffer
 from reqlens.model import Artifact, Severity, Tag
 from reqlens.service.view import View
-from reqlens.trace import faults
-from reqlens.trace.faults import Fault
+from reqlens.trace import omissions
+from reqlens.trace.fault import Fault
 
-_FROM_THE_TEXT = frozenset({"broken-marker", "incomplete-marker", "malformed", "unreadable"})
+_FROM_THE_TEXT = frozenset(
+    {"broken-marker", "incomplete-marker", "malformed", "unreadable", "unread"}
+)
 
 
 def for_buffer(view: View, buffer: Buffer, indexed: Sequence[Fault]) -> list[Fault]:
@@ -17,7 +19,9 @@ def for_buffer(view: View, buffer: Buffer, indexed: Sequence[Fault]) -> list[Fau
     found = list(indexed)
     if file is not snapshot.catalog.files.get(file.path) and file.format:
         found = [fault for fault in indexed if fault.rule not in _FROM_THE_TEXT]
-        found += faults.in_file(snapshot, file, snapshot.contents.declared.resolve(file).unresolved)
+        found += omissions.in_file(
+            snapshot, file, snapshot.contents.declared.resolve(file).unresolved
+        )
     for _, tag, usual in rare_spellings(view, buffer):
         message = f"{tag.name} is usually written {usual}."
         found.append(Fault("twin-tag", message, file.path, tag.span, tag.name, Severity.HINT))

@@ -30,7 +30,7 @@ def cited_at(view: View, buffer: Buffer, line: int, column: int) -> tuple[Artifa
         for found in (*resolution.declarations, *resolution.mentions):
             if found.citation.span.end and found.citation.span.holds(line, column):
                 return found.cited, found.citation.span
-    words = ids.TOKEN.finditer(text, max(0, column - 300), column + 300)
+    words = ids.TOKEN.finditer(ids.set_apart(text), max(0, column - 300), column + 300)
     word = next((word for word in words if word.start() <= column <= word.end()), None)
     if not word or not ids.could_be_cited(word[0]):
         return None

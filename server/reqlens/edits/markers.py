@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from reqlens.edits.buffer import Buffer, Edit
-from reqlens.model import Artifact, Kind, Shape, Span, Syntax
+from reqlens.model import Artifact, Kind, Naming, Shape, Span, Syntax
 from reqlens.sources import criteria, ids, places
 from reqlens.sources.code import languages
 from reqlens.trace.snapshot import Snapshot
@@ -24,10 +24,15 @@ def marker_edit(snapshot: Snapshot, buffer: Buffer, unit: Artifact, item: Artifa
     marker = {
         Syntax.RELATION: f"@relation({name}, scope={unit.shape})",
         Syntax.ARROW: f"[{keyword}->{name}~{item.revision}]",
-        Syntax.KEYWORD: f"{keyword} {name}",
+        Syntax.KEYWORD: f"{keyword}{name}" if keyword.endswith("_") else f"{keyword} {name}",
     }.get(syntax, f"{'Verifies' if unit.kind is Kind.TEST else 'Implements'} {name}")
     if syntax is Syntax.ARROW and not item.revision:
         marker = f"[{keyword}->{name}]"
+    if item.type.endswith("[]"):  # tracey's
+        verb, revision = "verify" if unit.kind is Kind.TEST else "impl", f"+{item.revision}"
+        marker = f"{item.type[:-2]}[{verb} {item.name}{revision * (revision != '+1')}]"
+    elif not ids.could_be_cited(name) and "." in name and syntax is not Syntax.RELATION:
+        marker = f"lobster-trace: {name}"
     if _CRITERION.fullmatch(name):
         marker = f"{_feature_of(item)}Validates: Requirements {name}"
     language = languages.BY_SUFFIX.get(places.suffix(unit.path), languages.UNKNOWN)
@@ -60,11 +65,11 @@ def _feature_of(criterion: Artifact) -> str:
 def citable_name(item: Artifact) -> str:
     """Only id characters get into code, so that a name cannot end the comment."""
     scope = item.scope.rpartition("/")[2]
-    if not ids.TOKEN.fullmatch(item.name) or (scope and not ids.TOKEN.fullmatch(scope)):
+    if not all(map(ids.TOKEN.fullmatch, [*item.name.split("/"), *[scope] * bool(scope)])):
         return ""
-    if _CRITERION.fullmatch(item.name):
+    if _CRITERION.fullmatch(item.name) or item.type.endswith("[]"):
         return item.name
-    if not ids.could_be_cited(item.name):
+    if not (ids.could_be_cited(item.name) or (item.naming is Naming.GLOBAL and "." in item.name)):
         return ""
     return f"{scope}/{item.name}" if scope else item.name
 

@@ -4,11 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
+from unicodedata import normalize
 
 from msgspec.structs import replace
 
 from reqlens.index.names import Names
-from reqlens.model import Artifact, Kind, Role, Shape, SourceFile, Syntax
+from reqlens.model import Artifact, CodeId, Kind, Naming, Role, Shape, SourceFile, Syntax
+from reqlens.sources import passages
+from reqlens.sources.places import ends_of, stem
 from reqlens.sources.reading import part_of
 
 ByPath = dict[str, Sequence[Artifact]]
@@ -59,6 +62,28 @@ class FileSet:
                 found.setdefault(short_name(unit.name, unit.shape), []).append(unit)
         return found
 
+    @cached_property
+    def code_ids(self) -> dict[str, tuple[Artifact, CodeId]]:
+        return {
+            own.name.casefold(): (file.artifacts[own.owner], own)
+            for file in self.files
+            for own in file.code_ids
+        }
+
+    @cached_property
+    def stems(self) -> set[str]:
+        """The names, without their suffixes, of the files that hold artifacts."""
+        return {stem(file.path) for file in self.files if file.artifacts}
+
+    @cached_property
+    def by_address(self) -> dict[str, list[SourceFile]]:
+        """Under each end of its path, as a quote may name it."""
+        found: dict[str, list[SourceFile]] = {}
+        for file in self.files:
+            for address in ends_of(passages.document_key(file.path)):
+                found.setdefault(address, []).append(file)
+        return found
+
     def in_group(self, name: str) -> ByPath:
         return self._selected(("group", name), lambda f: f.artifacts if f.group == name else ())
 
@@ -88,8 +113,8 @@ class Catalog:
         self._dotted: dict[str, set[str]] = dict(previous._dotted) if previous else {}
         for path in changed if previous else files:
             self._dotted.pop(path, None)
-            if path in files and (wholes := _wholes_cited_in_part(files[path])):
-                self._dotted[path] = wholes
+            if path in files and (parts := _parts_cited_in(files[path])):
+                self._dotted[path] = parts
         self._split = set[str]().union(*self._dotted.values())
         if previous and all(map(_is_code, versions)) and self._split == previous._split:
             self.names: Names = previous.names
@@ -164,6 +189,15 @@ class Catalog:
         return [a for a in files.by_fingerprint.get(fingerprint, ()) if a.shape is shape]
 
     @cached_property
+    def by_path_ending(self) -> dict[str, list[str]]:
+        """The paths under each of their ends. macOS may store a name's accents apart."""
+        found: dict[str, list[str]] = {}
+        for path in sorted(self.files):
+            for ending in ends_of(normalize("NFC", path)):
+                found.setdefault(ending, []).append(path)
+        return found
+
+    @cached_property
     def by_name(self) -> dict[str, list[Artifact]]:
         """Code units are also listed without the names of the classes around them."""
         found: dict[str, list[Artifact]] = {}
@@ -177,19 +211,24 @@ def short_name(name: str, shape: Shape) -> str:
     return name if shape in (Shape.ITEM, Shape.FILE) else name.partition("(")[0].rpartition(".")[2]
 
 
-def _wholes_cited_in_part(file: SourceFile) -> set[str]:
+def _parts_cited_in(file: SourceFile) -> set[str]:
+    """The names that could be those of clauses, and the addresses of quoted specifications."""
     return {
-        citation.name.rpartition(".")[0].casefold()
-        for citation in file.citations
-        if "." in citation.name
-        and citation.role is not Role.MENTIONS
-        and citation.syntax is not Syntax.PATH
+        passages.document_key(c.name) if c.syntax is Syntax.QUOTE else c.name.casefold()
+        for c in file.citations
+        if "." in c.name and c.role is not Role.MENTIONS and c.syntax is not Syntax.PATH
     }
 
 
-def _with_clauses(file: SourceFile, wholes: set[str]) -> SourceFile:
+def _with_clauses(file: SourceFile, cited: set[str]) -> SourceFile:
     """A clause that is an item already, under a heading of its own, stays that item."""
-    parts = [part for part in file.clauses if part.name.rpartition(".")[0].casefold() in wholes]
+    if not (file.clauses and cited):
+        return file
+    if file.passages and not cited.isdisjoint(ends_of(passages.document_key(file.path))):
+        sentences = (part for part in file.clauses if part.naming is Naming.DERIVED)
+        return replace(file, artifacts=(*file.artifacts, *sentences), sole_kind=None, skipped="")
+    wholes = {p.name.rpartition(".")[0] for p in file.clauses if p.name.casefold() in cited}
+    parts = [part for part in file.clauses if part.name.rpartition(".")[0] in wholes]
     if not parts:
         return file
     taken = {artifact.name for artifact in file.artifacts}

@@ -146,7 +146,9 @@ class FileIndex:
         self._touched.update(earlier)
 
     def _language_for(self, assignment: Assignment, earlier: CacheEntry | None) -> str:
-        kind = assignment.group.kind if assignment.group else places.kind_of_folder(assignment.path)
+        kind = (assignment.group and assignment.group.kind) or places.kind_of_folder(
+            assignment.path
+        )
         return self.languages.of(_kind_in(earlier.file) if earlier else kind)
 
     def _detect_languages(self) -> Languages:

@@ -49,7 +49,8 @@ def _load_batch(
         try:
             status = os.lstat(path)  # as the index will ask: on Windows, `fstat` gives other times
             with open(path, "rb") as stream:
-                data = stream.read(min(status.st_size, FORMATS[assignment.format].size_limit) + 1)
+                row = FORMATS[assignment.format]
+                data = stream.read(min(status.st_size, row.size_limit) + 1 if row.is_opened else 0)
         except (FileNotFoundError, NotADirectoryError):
             continue
         except OSError as error:

@@ -13,7 +13,8 @@ from reqlens.lsp.server import Server
 from reqlens.model import Severity, Span
 from reqlens.service.discovery import nothing_found
 from reqlens.service.live import LiveWorkspace
-from reqlens.trace.faults import Fault, faults
+from reqlens.trace.fault import Fault
+from reqlens.trace.faults import faults
 from reqlens.trace.snapshot import Snapshot
 
 log = logging.getLogger(__name__)

@@ -7,8 +7,10 @@ from reqlens.config import FILE_NAME
 from reqlens.decisions.store import FOLDER
 from reqlens.git import commands, objects
 from reqlens.model import Artifact
+from reqlens.sources import ids
 from reqlens.trace.coverage import Covered, coverage, left_out, tally
-from reqlens.trace.faults import Fault, faults
+from reqlens.trace.fault import Fault
+from reqlens.trace.faults import faults
 from reqlens.trace.impact import differing_files
 from reqlens.trace.link import Link, State
 from reqlens.trace.snapshot import Snapshot
@@ -38,6 +40,15 @@ class Report:
     def project(self) -> str:
         return self.snapshot.contents.root.name
 
+    @property
+    def external(self) -> list[tuple[str, Artifact, str]]:
+        """Each id that is kept elsewhere, with what cites it and where."""
+        found = self.snapshot.contents.declared.external
+        rows = (
+            (x.citation.name, x.owner, f"{x.owner.path}:{x.citation.span.line + 1}") for x in found
+        )
+        return sorted(rows, key=lambda row: (ids.natural_order(row[0]), *place(row[1])))
+
     def tallies(self) -> dict[str, tuple[int, int]]:
         """How many requirements are implemented and tested, and how many should be."""
         return {
@@ -46,7 +57,7 @@ class Report:
         }
 
     def matrix_rows(self) -> Iterator[list[str]]:
-        """One for each link, and one for each requirement that has none."""
+        """One for each link, for each requirement that has none, and for each external citation."""
         by_source: dict[str, list[Link]] = {row.requirement.id: [] for row in self.coverage}
         for link in self.links:
             by_source.setdefault(link.source.id, []).append(link)
@@ -58,6 +69,9 @@ class Report:
             start = [source.id, source.title, source.location, *statuses]
             for rest in [_link_cells(link) for link in links] or [[""] * 8]:
                 yield [*start, *rest, self.commit]
+        for name, by, location in self.external:
+            cited = [by.id, by.kind.value, by.title, by.location, "", "external", ""]
+            yield [name, "", "", "", "", *cited, f"declared at {location}", self.commit]
 
 
 def build(

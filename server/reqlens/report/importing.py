@@ -23,7 +23,7 @@ _VERDICTS = {
     **dict.fromkeys(("", "accepted", "accept", "declared", "yes", "true", "1", "x"), True),
     **dict.fromkeys(("rejected", "reject", "no", "false", "0"), False),
 }
-_NOT_DECISIONS = ("suggested", "candidate", "disputed", "inactive")
+_NOT_DECISIONS = ("suggested", "candidate", "disputed", "inactive", "external")
 
 
 def read_matrix(file: Path, catalog: Catalog) -> list[Answer]:

@@ -98,6 +98,15 @@ const views = {
     filters: Object.fromEntries(data.faults.map(([rule]) => [rule, (fault) => fault[0] === rule])),
   },
 };
+if (data.external.length) {
+  views["External ids"] = {
+    columns: [["Id, kept elsewhere", 30], ["Cited by", 40], ["Location", 30]],
+    rows: data.external,
+    cells: ([label, by, location]) => [idOf({ label }), by, quiet(location)],
+    text: (citation) => citation.join(" "),
+    filters: {},
+  };
+}
 if (data.leftOut.length) {
   views["Left out"] = {
     columns: [["Item", 30], ["Location", 30], ["Why it needs no coverage", 40]],

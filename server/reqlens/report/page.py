@@ -61,6 +61,7 @@ def _data(report: Report) -> dict[str, object]:
             [number[x.source.id], number[x.target.id], x.probability] for x in report.suggestions
         ],
         "leftOut": [[item.label, item.location, why] for item, why in report.left_out],
+        "external": [[name, by.label, location] for name, by, location in report.external],
         "notes": report.notes,
         "faults": [[f.rule, f"{f.path}:{f.span.line + 1}", f.message] for f in report.faults],
     }

@@ -6,7 +6,7 @@ from urllib.parse import quote
 import reqlens
 from reqlens.text.fingerprints import text_digest
 from reqlens.trace.baseline import key_of
-from reqlens.trace.faults import RULES, Fault
+from reqlens.trace.fault import RULES, Fault
 
 _ESCAPES = str.maketrans({"[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
 

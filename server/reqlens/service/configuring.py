@@ -9,12 +9,14 @@ from pathlib import Path
 
 from reqlens.config import FILE_NAME
 from reqlens.errors import ReqlensError
-from reqlens.model import Artifact, Kind
+from reqlens.model import Artifact, Kind, Shape
 from reqlens.sources import places
 from reqlens.trace.snapshot import Snapshot
 from reqlens.writing import replace_file
 
-_NAMES = {
+_MIXED = "mixed"
+_NAMES: dict[str, str] = {
+    _MIXED: "documents",
     Kind.USE_CASE: "use-cases",
     Kind.REQUIREMENT: "requirements",
     Kind.WORK_ITEM: "work-items",
@@ -59,8 +61,11 @@ def as_configuration(snapshot: Snapshot) -> str:
         "# Prefixes of ids that are kept in another tool, and so are not broken.",
         "external = []",
     ]
-    for kind, patterns in sorted(_patterns(kinds).items(), key=lambda x: list(Kind).index(x[0])):
-        lines += ["", "[[artifacts]]", f'name = "{_NAMES[kind]}"', f'kind = "{kind}"']
+    for kind, patterns in sorted(_patterns(kinds).items(), key=lambda x: list(_NAMES).index(x[0])):
+        lines += ["", "[[artifacts]]", f'name = "{_NAMES[kind]}"']
+        lines.append(
+            "# No kind is given, as these hold several." if kind == _MIXED else f'kind = "{kind}"'
+        )
         lines.append(_listed("include", patterns))
         unwanted = (_widest_first(path) for path, own in kinds.items() if not own)
         if excluded := {found[-1] for found in unwanted if not patterns.isdisjoint(found)}:
@@ -68,22 +73,22 @@ def as_configuration(snapshot: Snapshot) -> str:
     return "\n".join(lines) + "\n" + _FOOTER
 
 
-def _kind_of(artifacts: Sequence[Artifact]) -> Kind | None:
-    kinds = [artifact.kind for artifact in artifacts]
-    return Kind.REQUIREMENT if Kind.REQUIREMENT in kinds else next(iter(kinds), None)
+def _kind_of(artifacts: Sequence[Artifact]) -> str | None:
+    kinds = {artifact.kind for artifact in artifacts if artifact.shape is Shape.ITEM}
+    return _MIXED if len(kinds) > 1 else next((artifact.kind for artifact in artifacts), None)
 
 
-def _patterns(kinds: dict[str, Kind | None]) -> dict[Kind, set[str]]:
+def _patterns(kinds: dict[str, str | None]) -> dict[str, set[str]]:
     """For each file, the widest pattern that takes in no other kind, and few files to exclude."""
-    reach: dict[str, Counter[Kind | None]] = {}
+    reach: dict[str, Counter[str | None]] = {}
     for path, kind in kinds.items():
         for pattern in _widest_first(path):
             reach.setdefault(pattern, Counter())[kind] += 1
 
-    def fits(counts: Counter[Kind | None], kind: Kind) -> bool:
+    def fits(counts: Counter[str | None], kind: str) -> bool:
         return counts.keys() <= {kind, None} and counts[None] * _FILES_PER_EXCLUSION <= counts[kind]
 
-    found: dict[Kind, set[str]] = {}
+    found: dict[str, set[str]] = {}
     for path, kind in kinds.items():
         if kind:
             widest = next(p for p in _widest_first(path) if fits(reach[p], kind))

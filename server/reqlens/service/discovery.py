@@ -7,6 +7,9 @@ from collections.abc import Iterator
 from reqlens import prose
 from reqlens.config import FILE_NAME
 from reqlens.decisions.store import FOLDER
+from reqlens.model import Artifact
+from reqlens.sources import rules
+from reqlens.trace import omissions
 from reqlens.trace.snapshot import Snapshot
 
 
@@ -15,10 +18,16 @@ def explain(snapshot: Snapshot, path: str) -> str:
     if path.split("/")[0] == ".." or os.path.isabs(path):
         return f"not read: it lies outside the workspace, {snapshot.contents.root}"
     if file := snapshot.catalog.files.get(path):
+        problems = [
+            f for f in omissions.in_file(snapshot, file, ()) if f.span.line or file.artifacts
+        ]
         kinds = Counter(artifact.kind.value for artifact in file.artifacts)
         found = ", ".join(prose.counted(count, f"{kind} artifact") for kind, count in kinds.items())
-        flaws = "".join(f"\n  line {p.span.line + 1}: {p.message}" for p in file.problems if found)
-        return f"read as {file.format}: {found}{flaws}" if found else f"not read: {file.skipped}"
+        flaws = "".join(f"\n  line {p.span.line + 1}: {p.message}" for p in problems)
+        counts = Counter(artifact.rule for artifact in file.artifacts if artifact.rule)
+        why = "".join(f"\n  {count:,} because {rules.explained(r)}" for r, count in counts.items())
+        read = f"read as {file.format or 'quoted sentences'}: {found}{why}"
+        return (read if found else f"not read: {file.skipped}") + flaws
     if not os.path.lexists(full_path):
         return "not read: there is no such file"
     if full_path.is_dir() and not full_path.is_symlink():
@@ -28,6 +37,18 @@ def explain(snapshot: Snapshot, path: str) -> str:
     return f"not read: {cause}"
 
 
+def explain_artifact(snapshot: Snapshot, artifact: Artifact) -> str:
+    file = snapshot.catalog.files[artifact.path]
+    whole = file.artifacts[0]
+    if artifact.rule or artifact.kind is whole.kind:
+        why = rules.explained(artifact.rule or whole.rule)
+    else:
+        why = "a test framework declares it"
+    inactive = snapshot.contents.declared.why_inactive(artifact)
+    said = f"{artifact.kind} at {artifact.location}, because {why}"
+    return f"{said}; it does not count, because {inactive}" if inactive else said
+
+
 def gaps(snapshot: Snapshot) -> Iterator[str]:
     """What any result lacks, because it could not be read."""
     for path, cause in snapshot.damaged_decisions.items():
@@ -35,6 +56,9 @@ def gaps(snapshot: Snapshot) -> Iterator[str]:
     for file in snapshot.catalog.annotated:
         for problem in (p for p in file.problems if p.code == "unreadable"):
             yield f"{file.path}:{problem.span.line + 1}: {problem.message}"
+    if unread := sum(fault.rule == "unread" for fault in omissions.in_workspace(snapshot)):
+        places = prose.counted(unread, "place")
+        yield f"Something was not read in {places}. `reqlens check` says what, and why."
     yield from caveats(snapshot)
     for folder in sub_projects(snapshot):
         yield f"{folder} has settings or decisions of its own, which count only in that folder."
@@ -84,6 +108,7 @@ def nothing_found(snapshot: Snapshot) -> str:
     return (
         f"{start} reqlens looked outside ignored, test and template folders for Markdown with ids "
         "(## REQ-1: Title) or front matter, text files in folders such as requirements/, "
-        "use-cases/ and issues/, and Doorstop, StrictDoc, Sphinx-Needs, OpenFastTrace, ReqIF, CSV "
-        f"and xlsx files. `reqlens list --why FILE` explains a file; {FILE_NAME} can name it."
+        "use-cases/ and issues/, and Doorstop, StrictDoc, Sphinx-Needs, OpenFastTrace, tracey, TRLC, "
+        "AsciiDoc, Word, ReqIF, CSV and xlsx files. "
+        f"`reqlens list --why FILE` explains a file; {FILE_NAME} can name it."
     )

@@ -1,6 +1,6 @@
 """Which faults fail the gate."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from reqlens import prose
@@ -9,10 +9,15 @@ from reqlens.git import checkout
 from reqlens.model import Severity, Shape, line_span
 from reqlens.service import discovery
 from reqlens.service.workspace import Workspace
+from reqlens.sources import ids
 from reqlens.trace import baseline, coverage
-from reqlens.trace.faults import Fault, faults
+from reqlens.trace.declared import Unresolved
+from reqlens.trace.fault import Fault
+from reqlens.trace.faults import faults
 from reqlens.trace.link import Link
 from reqlens.trace.snapshot import Snapshot
+
+_MANY = 5
 
 
 @dataclass
@@ -49,6 +54,29 @@ def check(snapshot: Snapshot, *, use_baseline: bool = True) -> Checked:
         inner.save_cache()
         _take_in(checked, folder, check(inner.snapshot, use_baseline=use_baseline))
     return checked
+
+
+def folded(found: Sequence[Fault]) -> Iterator[Fault]:
+    """Many faults with one cause become one, which stands where the first did."""
+    groups: dict[str, list[Fault]] = {}
+    for fault in found:
+        groups.setdefault(fault.in_common, []).append(fault)
+    for fault in found:
+        group = groups[fault.in_common]
+        if not fault.in_common or len(group) < _MANY:
+            yield fault
+        elif fault is group[0]:
+            examples = list(dict.fromkeys(map(_example_of, group)))
+            some = ", ".join(examples[:_MANY]) + (", …" if examples[_MANY:] else "")
+            count = f"{len(group):,} times: {some}; `--json` lists each"
+            yield replace(fault, message=f"{fault.in_common} ({count})")
+
+
+def _example_of(fault: Fault) -> str:
+    if not isinstance(fault.cause, Unresolved):
+        return f"{fault.path}:{fault.span.line + 1}"
+    citation = fault.cause.citation
+    return citation.name if citation.quote else ids.prefix(citation.name)
 
 
 def update_baseline(snapshot: Snapshot) -> None:

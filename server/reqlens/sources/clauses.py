@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from reqlens.model import SPECIFYING, Artifact, Naming, Span
 
+RULE = "clause"
 _NUMBERED = re.compile(
     r"^(\d{1,3}|[a-z])[.)] +(.+(?:\n(?![^\W_]{1,3}[.)] )(?:\n*[ \t])?.+)*)", re.M
 )
@@ -33,6 +34,7 @@ def of(item: Artifact, lines: list[str]) -> list[Artifact]:
                 item,
                 name=f"{item.name}.{part[1]}",
                 alias="",
+                rule=RULE,
                 title="",
                 text=part[2],
                 fields=(("Part of", around), *item.fields),

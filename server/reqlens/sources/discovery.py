@@ -23,13 +23,14 @@ RULE_FILES = frozenset({".gitignore", _DOORSTOP_SETTINGS, _DOORSTOP_SKIP, FILE_N
 """A change to one of these can change how any other file is read."""
 
 _FORMAT_BY_SUFFIX = {suffix: name for name, row in FORMATS.items() for suffix in row.suffixes}
-_HIDDEN_BUT_WANTED = frozenset({".kiro", ".beads", ".backlog", ".issues"})
+_HIDDEN_BUT_WANTED = frozenset({".kiro", ".beads", ".backlog", ".issues", ".duvet"})
 _OTHER_PEOPLES = frozenset({
     "node_modules", "vendor", "third_party", "third-party", "thirdparty", "site-packages",
     "__pycache__", "dist",
 })  # fmt: skip
 _NOT_PROSE = frozenset({".png", ".jpg", ".jpeg", ".gif", ".svg", ".ico", ".puml", ".drawio"})
 _ISSUE_EXPORT = re.compile(r"issue|ticket|bugs", re.IGNORECASE)
+_NEEDS_EXPORT = re.compile(r"(?<![a-z])needs?(?![a-z])", re.IGNORECASE)
 _DOORSTOP_ITEM = re.compile(r"(?:[\w.-]*\d+|[\w.]+[-_.][\w.-]+)\.(?i:ya?ml|md)")
 _SAMPLE_PROJECT_SIGNS = (".sdoc", "strictdoc.toml", "strictdoc_config.py")
 _WILDCARD = re.compile(r"[*?\[]")
@@ -51,8 +52,8 @@ class Discovery:
         self.projects: set[str] = set()
         """The folders seen so far that have a configuration or decisions of their own."""
         self._root = f"{root}{os.sep}"  # joining strings is far quicker than joining paths
-        self._excluded = _globs(config.exclude)
-        self._groups = [(g, _globs(g.include), _globs(g.exclude)) for g in config.artifacts]
+        self._excluded, self._id_pattern = globs(config.exclude), config.id_pattern
+        self._groups = [(g, globs(g.include), globs(g.exclude)) for g in config.artifacts]
         patterns = (_plain(pattern) for group in config.artifacts for pattern in group.include)
         self._named = {_WILDCARD.split(pattern)[0].strip("/") + "/" for pattern in patterns}
         self._folders: dict[str, _Folder] = {}
@@ -96,6 +97,8 @@ class Discovery:
             return found
         if found.format == "doorstop" and folder.doorstop:
             found = replace(found, options=folder.doorstop)
+        if self._id_pattern:
+            found = replace(found, id_pattern=self._id_pattern)
         return self._barred(path, folder) or found
 
     def ignoring(self, path: str) -> str:
@@ -118,7 +121,7 @@ class Discovery:
 
     def _by_place(self, path: str, folder: _Folder) -> Assignment | str:
         format_ = _format_of(path, folder)
-        if not format_:
+        if not format_ or (format_ == "unknown" and not places.names_requirements(path)):
             return "reqlens has no reader for this type of file"
         if places.is_fixture(path):
             return "it is a test fixture"
@@ -217,7 +220,9 @@ def _format_of(path: str, folder: _Folder) -> str | None:
     if folder.doorstop is not None and _DOORSTOP_ITEM.fullmatch(places.file_name(path)):
         return "doorstop"
     suffix = places.suffix(path)
-    return "code" if suffix in languages.BY_SUFFIX else _FORMAT_BY_SUFFIX.get(suffix)
+    if suffix == ".json" and _NEEDS_EXPORT.search(places.file_name(path)):
+        return "needs"
+    return _FORMAT_BY_SUFFIX.get(suffix) or ("code" if suffix in languages.BY_SUFFIX else None)
 
 
 def _format_in(group: Group, path: str, folder: _Folder) -> str:
@@ -226,6 +231,8 @@ def _format_in(group: Group, path: str, folder: _Folder) -> str:
         return "code"
     if group.kind is Kind.TEST:
         return found or "code"
+    if group.kind is None:
+        return found or "text"
     return found if found and found != "code" else "text"
 
 
@@ -234,5 +241,5 @@ def _plain(pattern: str) -> str:
     return re.sub(r"\\(?![\[\]?!#])", "/", pattern).removeprefix("./")
 
 
-def _globs(patterns: tuple[str, ...]) -> GitIgnoreSpec:
+def globs(patterns: tuple[str, ...]) -> GitIgnoreSpec:
     return ignoring.patterns([_plain(pattern) for pattern in patterns])

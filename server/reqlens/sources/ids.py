@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from reqlens.model import Kind
 
-NUMBERED = r"[A-Za-z][A-Za-z0-9]{0,19}(?:[-_][A-Za-z0-9]{1,30}){0,6}?[-_]?\d+(?:[.-]\d+)*[a-z]?"
-"""`REQ-4`, `UC7`, `KET-REQ-002.3`."""
+NUMBERED = (
+    r"(?:[A-Za-z][A-Za-z0-9]{0,19}(?:[-_][A-Za-z0-9]{1,30}){0,6}?[-_]?|(?:[A-Z]{2,10}\.){1,4})"
+    r"\d+(?:[.-]\d+)*[a-z]?"
+)
+"""`REQ-4`, `UC7`, `KET-REQ-002.3`, `FR.01`."""
 
 TOKEN = re.compile(r"\w+(?:[-.~]\w+)*")
 """A whole word that could be an id. Matching whole words keeps `REQ-1` out of `REQ-12`."""
@@ -19,24 +23,30 @@ _ID_CHARACTER = re.compile(r"[\d~_-]")
 _LETTER = re.compile(r"[^\W\d_]")
 _FAMILY = re.compile(r"[^\d~]*?(?=[-_.]?\d|~|__|$)")
 _DIGITS = re.compile(r"\d+")
-_SCOPE = re.compile(r"([\w.-]+)/$")
-_SAE_STANDARD = re.compile(r"(?:SAE[-_]?)?J\d{4}\b")
-_STANDARDS = frozenset("""
-    aes ansi asil base cve cwe din do ecma en es gpl html http iec ieee ipv iso md mil misra oauth
-    pep python rfc rs rsa sha ssl tls ucs usb utf v win x
-""".split())  # fmt: skip
+_PREFIX = re.compile(r"[^\d~.]*?(?:~|__|\.|(?=\d)|$)")
+_SCOPE = re.compile(r"(?<![\w./-])((?:[\w.-]++/)++)$")
+_CJK = r"[\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef]"
+_UNSPACED_WORDS = re.compile(rf"(?<!{_CJK}){_CJK}++(?![-_]?\d)")
+# Each with the numbers that it really has: `RS-232` is a standard, and `RS-1` is not.
+_STANDARD = re.compile(
+    r"""(?:aes|ansi|cve|cwe|din|do|ecma|en|es|http|iec|ieee|iso|mil|misra|rfc|rs|rsa)[-_]?[1-9]\d\d
+    | (?:asil|gpl|pep|sha|ucs|utf)[-_]?[1-9] | (?:base|es|html|http|ipv|md|oauth|python|v|win|x)\d
+    | (?:http|ssl|tls|usb)(?:\d|[-_]\d\.\d) | (?:sae[-_]?)?j\d{4}\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _WORDS_BY_KIND = {
     Kind.USE_CASE: "uc usecase us story",
     Kind.TEST: "tc test tst testcase utest itest stest hlt llt",
     Kind.WORK_ITEM: "wi bug task issue ticket todo",
-    Kind.REQUIREMENT: "req rq requirement fr nfr sr srs sys syrs swr swreq sysreq hlr llr urs spec",
+    Kind.REQUIREMENT: "req rq requirement fr nfr sr srs sys syrs swr swreq sysreq hlr llr urs "
+    "spec rqt",
 }
 _KIND_BY_WORD = {word: kind for kind, words in _WORDS_BY_KIND.items() for word in words.split()}
 
 
 def is_numbered(word: str) -> bool:
     """Whether it is written like an id, and is not the name of a standard such as `UTF-8`."""
-    return bool(_NUMBERED.fullmatch(word)) and not _is_standard(word)
+    return bool(_NUMBERED.fullmatch(word)) and not is_standard(word)
 
 
 def is_id(word: str) -> bool:
@@ -46,13 +56,39 @@ def is_id(word: str) -> bool:
 
 def could_be_cited(word: str) -> bool:
     """Plain words and bare numbers are too common in comments to be taken for ids."""
-    return bool(_ID_CHARACTER.search(word) and _LETTER.search(word)) and not (
-        _NUMBERED.fullmatch(word) and _is_standard(word)
-    )
+    return bool(_ID_CHARACTER.search(word) and _LETTER.search(word))
 
 
-def _is_standard(word: str) -> bool:
-    return family(word) in _STANDARDS or bool(_SAE_STANDARD.match(word))
+@lru_cache
+def tokens(id_pattern: str, others: re.Pattern[str] = TOKEN) -> re.Pattern[str]:
+    """Also finds the ids that the configuration describes, as the group `stated`."""
+    stated = rf"(?<![\w-])(?P<stated>{id_pattern})(?![-.]?\w)|"
+    return re.compile(stated + others.pattern) if id_pattern else others
+
+
+def is_standard(word: str) -> bool:
+    return bool(_STANDARD.match(word))
+
+
+def set_apart(text: str) -> str:
+    """Blanks Chinese, Japanese and Korean words, which may touch an id."""
+    return text if text.isascii() else _UNSPACED_WORDS.sub(lambda run: " " * len(run[0]), text)
+
+
+def prefix(name: str) -> str:
+    """As `external` would list it: `REQ-`, `dsn~`, `Pump.`."""
+    found = _PREFIX.match(name)
+    return found[0] if found and found[0] else name
+
+
+def unpadded(name: str) -> str:
+    """`REQ-001` is `REQ1`."""
+    return re.sub(r"[-_.]?0*(?=\d+$)", "", name, count=1)
+
+
+def scrambled(name: str) -> str:
+    """The same for ids that differ only in their separators or the order of their letters."""
+    return "".join([*sorted(_LETTER.findall(name.casefold())), *_DIGITS.findall(name)])
 
 
 def family(name: str) -> str:
@@ -90,7 +126,7 @@ def scope_before(text: str, start: int) -> str:
     found = (
         _SCOPE.search(text, max(0, start - 200), start) if text[start - 1 : start] == "/" else None
     )
-    return found[1] if found else ""
+    return found[1][:-1] if found else ""
 
 
 def natural_order(name: str) -> str:

@@ -1,6 +1,7 @@
 """What a file's path says about it."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from reqlens.model import Kind
@@ -12,8 +13,14 @@ _WORDS_BY_KIND = {
 }
 _KIND_BY_FOLDER = {word: kind for kind, words in _WORDS_BY_KIND.items() for word in words.split()}
 _SPECIFICATION = re.compile(r"(?<!f)req(?!ue)|spec(?!t|ial|ies)|srs|use.?case", re.IGNORECASE)
-_MATRIX = re.compile(r"trac(?:e|ing)|matrix|coverage|rtm(?![a-z])", re.IGNORECASE)
+_REQUIREMENTS = re.compile(
+    r"requirement|anforderung|(?:lasten|pflichten)heft|(?<![a-z])(?:reqs?|s[wy]?rs|urs)(?![a-z])",
+    re.IGNORECASE,
+)
+_MATRIX = re.compile(r"trace(?:s|ability)?(?![a-z])|matrix|coverage|rtm(?![a-z])", re.IGNORECASE)
+_GUIDE = re.compile(r"guide|how.?to|tutorial|runbook|faq|conventions", re.IGNORECASE)
 _TEST_FOLDERS = frozenset({"test", "tests", "testing", "unittest", "unittests", "e2e", "testcases"})
+_SUITE_FOLDER = re.compile(r"(?:^|/)tests[-_][^/]*/")
 _FIXTURE_FOLDERS = frozenset({"fixture", "fixtures", "testdata", "testfixtures", "snapshots"})
 _COPY_FOLDERS = frozenset({"archive", "archived", "deprecated", "generated", "obsolete", "old"})
 _TEMPLATE_FOLDERS = frozenset({"template", "templates"})
@@ -26,6 +33,13 @@ _FRONT_PAGES = frozenset("""
 
 def folder_of(path: str) -> str:
     return path.rpartition("/")[0]
+
+
+def ends_of(path: str) -> Iterator[str]:
+    """`a/b/c`, `b/c` and `c`."""
+    while path:
+        yield path
+        path = path.partition("/")[2]
 
 
 def file_name(path: str) -> str:
@@ -72,12 +86,21 @@ def sounds_like_specification(path: str) -> bool:
     return bool(_SPECIFICATION.search(path))
 
 
+def names_requirements(path: str) -> bool:
+    """Surer than sounding like a specification, which every data sheet does."""
+    return bool(_REQUIREMENTS.search(stem(path))) or kind_of_folder(path) is Kind.REQUIREMENT
+
+
+def sounds_like_guide(path: str) -> bool:
+    return bool(_GUIDE.search(stem(path)))
+
+
 def sounds_like_matrix(name: str) -> bool:
     return bool(_MATRIX.search(name))
 
 
 def in_test_folder(path: str) -> bool:
-    return not _TEST_FOLDERS.isdisjoint(folders(path))
+    return not _TEST_FOLDERS.isdisjoint(folders(path)) or bool(_SUITE_FOLDER.search(path))
 
 
 def is_test_folder(name: str) -> bool:

@@ -11,8 +11,8 @@ from msgspec import Struct
 from reqlens import limits
 from reqlens.config import Group
 from reqlens.git.objects import blob_name
-from reqlens.model import Artifact, Kind, Problem, Shape, SourceFile, line_span
-from reqlens.sources import clauses, meaning, places, standing
+from reqlens.model import SPECIFYING, Artifact, Kind, Naming, Problem, Shape, SourceFile, line_span
+from reqlens.sources import clauses, leftovers, meaning, passages, places, standing
 from reqlens.sources.code import languages as code_languages
 from reqlens.sources.reading import Reading, Unreadable, opening_words
 from reqlens.text import languages
@@ -29,6 +29,7 @@ class Format:
     suffixes: tuple[str, ...] = ()
     is_export: bool = False
     """Exports may be large, and are never edited."""
+    is_opened: bool = True
 
     @property
     def size_limit(self) -> int:
@@ -44,7 +45,9 @@ class Format:
 FORMATS = {
     "markdown": Format("formats.markdown:read", (".md", ".markdown", ".mdx")),
     "text": Format("formats.plain_text:read", (".txt",)),
-    "rst": Format("formats.sphinx_needs:read_rst", (".rst",)),
+    "rst": Format("formats.restructured:read", (".rst",)),
+    "asciidoc": Format("formats.asciidoc:read", (".adoc", ".asciidoc")),
+    "trlc": Format("formats.trlc:read", (".trlc",)),
     "strictdoc": Format("formats.strictdoc:read", (".sdoc",)),
     "gherkin": Format("formats.gherkin_features:read", (".feature",)),
     "doorstop": Format("formats.doorstop:read"),
@@ -52,9 +55,17 @@ FORMATS = {
     "xlsx": Format("formats.spreadsheets:read_workbook", (".xlsx",), is_export=True),
     "reqif": Format("formats.reqif:read", (".reqif",), is_export=True),
     "reqifz": Format("formats.reqif:read_zipped", (".reqifz",), is_export=True),
+    "docx": Format("formats.word:read", (".docx",), is_export=True),
+    "needs": Format("formats.needs_json:read", is_export=True),
     "github": Format("formats.issue_json:read_github", (".json",), is_export=True),
     "beads": Format("formats.issue_json:read_beads", (".jsonl",), is_export=True),
     "code": Format("code.reader:read"),
+    "unknown": Format(
+        "leftovers:read_nothing",
+        (".doc", ".docm", ".odt", ".ods", ".pdf", ".rtf", ".tex", ".xls", ".xlsm"),
+        is_export=True,
+        is_opened=False,
+    ),
 }
 
 
@@ -66,18 +77,20 @@ class Assignment(Struct, frozen=True, array_like=True, gc=False):
     group: Group | None = None
     options: tuple[str, ...] = ()
     """What its reader must know of the settings around it."""
+    id_pattern: str = ""
 
 
 def read(assignment: Assignment, content: bytes | str, language: str) -> SourceFile:
     """Never raises: a file that cannot be read yields the problem instead."""
     reading = Reading(
-        assignment.path, content, assignment.group, analyzer(language), assignment.options
-    )
+        assignment.path, content, assignment.group, analyzer(language), assignment.options,
+        assignment.id_pattern,
+    )  # fmt: skip
     reader = FORMATS[assignment.format]
     try:
         if len(content) > reader.size_limit:
             raise Unreadable(f"it is larger than {reader.size_limit // limits.MEGABYTE} MB")
-        if reading.whole_file and assignment.format not in ("markdown", "code"):
+        if reading.whole_file and assignment.format not in ("markdown", "code", "docx", "unknown"):
             reader = FORMATS["text"]
         reader.load()(reading)
         return _finish(reading, assignment, language)
@@ -96,8 +109,11 @@ def unreadable(assignment: Assignment, cause: str, line: int = 0) -> SourceFile:
     language = code_languages.BY_SUFFIX.get(places.suffix(path))
     is_data = language is not None and language.only_if_marked and not assignment.group
     is_meant = (
-        assignment.format in ("strictdoc", "doorstop", "reqif", "reqifz", "gherkin", "beads")
-        or (assignment.format in ("markdown", "rst") and not places.in_test_folder(path))
+        assignment.format
+        in ("strictdoc", "doorstop", "reqif", "reqifz", "gherkin", "beads", "trlc")
+        or (
+            assignment.format in ("markdown", "rst", "asciidoc") and not places.in_test_folder(path)
+        )
         or (assignment.group is not None and "binary" not in cause)
         or (assignment.format == "code" and "binary" not in cause and not is_data)
         or (assignment.format != "code" and places.sounds_like_specification(path))
@@ -114,13 +130,24 @@ def _finish(reading: Reading, assignment: Assignment, language: str) -> SourceFi
         return SourceFile(path=reading.path, skipped="it is an example in a folder of tests")
     if is_prose and is_text and reading.artifacts and (conflict := _conflict_line(reading.text)):
         reading.warn(conflict - 1, "This merge conflict is unresolved; both sides were read.")
+    if reading.own_lines:
+        leftovers.report(reading)
+    if is_prose and (is_text or assignment.format == "csv"):
+        leftovers.report_encoding(reading)
+    if assignment.format in ("markdown", "text") and reading.own_lines and not _has_ids(reading):
+        passages.read(reading)
     if not is_text:  # a cell's or a value's columns are not the file's
         for citation in reading.citations:
             citation.span = line_span(citation.span.line)
+        for problem in reading.problems:
+            problem.span = line_span(problem.span.line)
         for tag in (tag for artifact in reading.artifacts for tag in artifact.tags):
             tag.span = line_span(tag.span.line)
     sample = " ".join(f"{a.title} {a.text[:600]}" for a in reading.artifacts[:5] if is_prose)
-    parts: list[Artifact] = []
+    parts = reading.clauses
+    for part in parts:
+        part.path = reading.path
+        _finish_item(part, reading, reading.chapters[part.name])
     for number, artifact in enumerate(reading.artifacts):
         artifact.path = reading.path
         if artifact.shape is Shape.ITEM:
@@ -137,6 +164,8 @@ def _finish(reading: Reading, assignment: Assignment, language: str) -> SourceFi
         group=reading.group.name if reading.group else "",
         artifacts=tuple(reading.artifacts),
         clauses=tuple(parts),
+        passages=reading.passages,
+        code_ids=tuple(reading.code_ids),
         sole_kind=kinds.pop() if len(kinds) == 1 else None,
         citations=tuple(reading.citations),
         problems=tuple(reading.problems),
@@ -144,7 +173,7 @@ def _finish(reading: Reading, assignment: Assignment, language: str) -> SourceFi
         comments=tuple(reading.comments),
         skipped="" if reading.artifacts else reading.skipped or "it defines no items",
         digest=text_digest(reading.text) if is_text else "",
-        blob=blob_name(reading.data) if reading.artifacts else "",
+        blob=blob_name(reading.data) if reading.artifacts or parts else "",
         language=language,
         vote=languages.vote(sample),
         defines=reading.defines,
@@ -160,6 +189,11 @@ def _finish_item(item: Artifact, reading: Reading, chapter: str) -> None:
     counts = Counter(reading.analyzer.terms(f"{item.title}\n{item.text}"))
     item.terms, item.title_terms = reading.analyzer.bags(counts, item.title, chapter)
     item.title = item.title or opening_words(item.text)
+
+
+def _has_ids(reading: Reading) -> bool:
+    is_plain_page = (a.naming is Naming.DERIVED and a.kind in SPECIFYING for a in reading.artifacts)
+    return not all(is_plain_page)
 
 
 def _is_example(reading: Reading, assignment: Assignment) -> bool:

@@ -1,18 +1,19 @@
 """What a reader is given, and where it puts what it finds."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from reqlens import limits
 from reqlens.config import Group
 from reqlens.model import (
-    SPECIFYING,
     Artifact,
     Citation,
+    CodeId,
     Field,
-    Kind,
+    Passage,
     Problem,
     Role,
     Severity,
@@ -20,7 +21,7 @@ from reqlens.model import (
     Syntax,
     line_span,
 )
-from reqlens.sources import ids, places, standing
+from reqlens.sources import ids, rules
 from reqlens.text.decoding import decode
 from reqlens.text.words import Analyzer
 
@@ -44,15 +45,22 @@ class Reading:
     """The `[[artifacts]]` entry that included the file, if the workspace has any."""
     analyzer: Analyzer
     options: tuple[str, ...] = ()
+    id_pattern: str = ""
+    """How the configuration says that ids are written."""
 
     format: str = ""
     artifacts: list[Artifact] = field(default_factory=list)
     citations: list[Citation] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    code_ids: list[CodeId] = field(default_factory=list)
+    passages: dict[str, Passage] = field(default_factory=dict)
+    clauses: list[Artifact] = field(default_factory=list)
+    own_lines: list[str] = field(default_factory=list)
+    """A document's lines without its examples, to be searched for what was not read."""
     link_fields: list[Field] = field(default_factory=list)
     comments: list[tuple[int, int, int, int]] = field(default_factory=list)
-    chapters: dict[int, str] = field(default_factory=dict)
-    """By an item's number, the heading that it stands under."""
+    chapters: dict[int | str, str] = field(default_factory=dict)
+    """By an item's number or a clause's name, the heading that it stands under."""
     skipped: str = ""
     defines: bytes = b""
     uses: bytes = b""
@@ -86,14 +94,23 @@ class Reading:
     def whole_file(self) -> bool:
         return self.group is not None and self.group.unit == "file"
 
-    def kind(self, name: str, by_columns: Kind | None = None, type_: str = "") -> Kind:
-        """An item's kind: a test by its type; else by the configuration, its id or its path."""
-        if standing.names_a_test(type_) and not (self.group and self.group.kind not in SPECIFYING):
-            return Kind.TEST
-        if self.group:
-            return self.group.kind
-        kind = ids.kind_of(name) or places.kind_of_folder(self.path) or by_columns
-        return kind or places.kind_of_list(self.path) or Kind.REQUIREMENT
+    def candidate(self, name: str, **signs: Any) -> rules.Candidate:
+        return rules.Candidate(path=self.path, name=name, group=self.group, **signs)
+
+    def likely_ids(self, names: Sequence[str], form: rules.Form) -> set[str]:
+        """Leaves out words that only look like ids, such as `Step1` or a lone `GPT-4`."""
+        families: dict[str, set[str]] = {}
+        for name in names:
+            families.setdefault(ids.family(name), set()).add(name)
+        form = rules.Form.DECLARED if self.id_pattern else form
+        each = (self.candidate(n, form=form, family=families[ids.family(n)]) for n in names)
+        return {candidate.name for candidate in each if rules.decide(candidate)[0]}
+
+    def add_item(self, item: Artifact, candidate: rules.Candidate | None = None) -> int:
+        """Gives it its kind, and adds it."""
+        kind, item.rule = rules.decide(candidate or self.candidate(item.name, type=item.type))
+        item.kind = kind or item.kind
+        return self.add(item)
 
     def add(self, artifact: Artifact) -> int:
         """Returns the number by which citations name it as their owner."""
@@ -155,6 +172,10 @@ class Reading:
     def warn(self, line: int, message: str) -> None:
         """Reports a flaw that did not stop the reader."""
         self.problems.append(Problem("malformed", message, line_span(line), Severity.WARNING))
+
+    def miss(self, span: Span, message: str, *, unless: str = "", cause: str = "") -> None:
+        """Reports what looks like a specification, an item or a marker, and was not read."""
+        self.problems.append(Problem("unread", message, span, Severity.WARNING, unless, cause))
 
     def fail(self, line: int, message: str) -> None:
         """Reports a flaw that may have cost an item or a link."""

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from reqlens.model import SourceFile
 from reqlens.sources import readers
+from reqlens.sources.leftovers import GARBLED
 from reqlens.sources.readers import FORMATS, Assignment
 from reqlens.text.decoding import decode
 
@@ -22,6 +23,8 @@ def read(assignment: Assignment, content: bytes | str, language: str) -> SourceF
     if format_.is_export or len(content) > format_.size_limit:
         return readers.read(assignment, content, language)
     text = decode(content) if isinstance(content, bytes) else content
+    if GARBLED.search(text):  # only its bytes can tell
+        return readers.read(assignment, content, language)
     return _reader(assignment, text, language)()
 
 

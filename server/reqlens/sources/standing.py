@@ -7,16 +7,11 @@ from reqlens.sources import meaning, places
 
 _NOT_NORMATIVE = re.compile(
     r"(?:^|[ _-])(?:heading|header|section|chapter|folder|info|information|informative|note|comment"
-    r"|document|person|team|release|fmea|dfa)$",
+    r"|example|definition|document|person|team|release|fmea|dfa)$",
     re.IGNORECASE,
 )
-_TEST = re.compile(r"(?:\w+[ _-])?(?:[uis]?test|tc)(?:[ _-]?(?:case|spec\w*|procedure))?", re.I)
 _BRACKETED = re.compile(r"^[\[(](\w+)[\])]|[\[(](\w+)[\])]$")
 _ARCHIVES = frozenset({"archive", "archived", "deprecated", "obsolete", "superseded"})
-
-
-def names_a_test(type_: str) -> bool:
-    return bool(_TEST.fullmatch(type_))
 
 
 def why_inactive(item: Artifact) -> str:

@@ -11,7 +11,8 @@ from reqlens.config import DATA_FOLDER
 from reqlens.decisions import format1
 from reqlens.errors import ReqlensError
 from reqlens.text.decoding import decode
-from reqlens.trace.faults import Fault, stale_subject
+from reqlens.trace.fault import Fault
+from reqlens.trace.faults import stale_subject
 from reqlens.trace.link import Link
 from reqlens.trace.snapshot import Snapshot
 from reqlens.writing import replace_file

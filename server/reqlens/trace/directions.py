@@ -91,7 +91,7 @@ def _levels(
     levels: dict[str, list[Artifact]] = {}
     level_of_file: dict[tuple[str, Kind], str] = {}
     for item in items:
-        is_prefixed = ids.is_numbered(item.name) or "~" in item.name or "__" in item.name
+        is_prefixed = ids.is_id(item.name)
         prefix = ids.family(item.name) if is_prefixed else files[item.path].group
         own = f"{item.kind} {prefix}".strip()
         levels.setdefault(level_of_file.setdefault((item.path, item.kind), own), []).append(item)

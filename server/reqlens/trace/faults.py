@@ -1,128 +1,22 @@
 """Everything that is wrong with the trace. `reqlens check` and the editor show the same list."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
-from reqlens.config import DATA_FOLDER, FILE_NAME
-from reqlens.model import Artifact, Severity, SourceFile, Span, Syntax, line_span
-from reqlens.sources import ids, places
-from reqlens.sources.readers import Assignment
-from reqlens.trace import needs, wording
+from reqlens.config import FILE_NAME
+from reqlens.model import Artifact, line_span
+from reqlens.trace import needs, omissions, wording
 from reqlens.trace.coverage import coverage, percent
-from reqlens.trace.declared import Unresolved
+from reqlens.trace.fault import Fault
 from reqlens.trace.link import Link, State
 from reqlens.trace.placed import Placed
 from reqlens.trace.snapshot import Snapshot
 
 
-@dataclass(frozen=True)
-class Rule:
-    fault: str
-    cure: str
-
-
-RULES = {
-    "stale": Rule(
-        "An end of the link has changed, and nobody has confirmed the link since.",
-        "`reqlens review` shows what changed; `reqlens accept A B` confirms a stale link.",
-    ),
-    "disputed": Rule(
-        "Two decisions disagree and neither replaces the other.",
-        "`reqlens accept A B` or `reqlens reject A B` settles a dispute.",
-    ),
-    "dangling": Rule(
-        "An accepted link leads to an artifact that has gone.",
-        "`reqlens repoint OLD NEW` moves a dangling link; `--drop` drops it.",
-    ),
-    "duplicate-id": Rule("Two items have one id.", "Give one of them another id."),
-    "broken-marker": Rule(
-        "A marker or link field names no item, or several.",
-        "Correct the id, or list its prefix under `external` in reqlens.toml.",
-    ),
-    "incomplete-marker": Rule("A marker is not written out in full.", "Complete it."),
-    "unreadable": Rule(
-        "A file could not be read, so items, links or decisions may be missing.",
-        "Mend the file, or list it under `exclude` in reqlens.toml.",
-    ),
-    "malformed": Rule("A file has a flaw, but was read.", "Mend the file."),
-    "uncommitted": Rule(
-        "A decision or a requirement will not be committed as it was checked.",
-        "Add it to git.",
-    ),
-    "unmet-need": Rule(
-        "A type that an OpenFastTrace item lists under `Needs` does not cover it.",
-        "Cover the item with that type, or take the type off its list.",
-    ),
-    "not-implemented": Rule("A requirement has no current link to code.", "Link it to its code."),
-    "not-tested": Rule("A requirement has no current link to a test.", "Link it to its tests."),
-}
-_MEANINGS_SHOWN = 3
-
-
-@dataclass(frozen=True)
-class Fault:
-    rule: str
-    message: str
-    path: str
-    span: Span
-    subject: str
-    """What it is about, without line numbers, so that a baseline can recognise it."""
-    severity: Severity = Severity.ERROR
-    cause: Link | Placed | Unresolved | None = None
-
-
 def faults(snapshot: Snapshot) -> list[Fault]:
     """In the order of paths and lines."""
     found = [*_in_settings(snapshot), *_in_links(snapshot), *_in_names(snapshot)]
-    for resolution in snapshot.contents.declared.by_path.values():
-        found += in_file(snapshot, resolution.file, resolution.unresolved)
-    found += [*_in_needs(snapshot), *_in_coverage(snapshot), *_in_checkout(snapshot)]
+    found += [*_in_needs(snapshot), *_in_coverage(snapshot), *omissions.in_workspace(snapshot)]
     return sorted(found, key=lambda f: (f.path, f.span.line, f.span.start, f.rule, f.message))
-
-
-def in_file(snapshot: Snapshot, file: SourceFile, unresolved: list[Unresolved]) -> list[Fault]:
-    """The faults that one file's own text causes."""
-    read = [
-        Fault(p.code, p.message, file.path, p.span, f"{file.path} {p.message}", p.severity)
-        for p in file.problems
-    ]
-    return read + [
-        Fault(
-            "broken-marker",
-            _why_unresolved(snapshot, found),
-            file.path,
-            found.citation.span,
-            f"{file.path} {found.citation.name}",
-            cause=found,
-        )
-        for found in unresolved
-    ]
-
-
-def _why_unresolved(snapshot: Snapshot, found: Unresolved) -> str:
-    names, citation = snapshot.catalog.names, found.citation
-    name, feature = citation.name, citation.within or found.owner.scope
-    if found.namesakes:
-        meanings = [item.id for item in found.namesakes[:_MEANINGS_SHOWN]]
-        meanings += [f"{len(rest)} more"] if (rest := found.namesakes[_MEANINGS_SHOWN:]) else []
-        advice = " Write `Feature: NAME` above it." if name[0].isdigit() and not feature else ""
-        return f"{name} could mean {' or '.join(meanings)}.{advice}"
-    if citation.syntax is Syntax.PATH:
-        if not citation.within or (
-            name
-            and not snapshot.catalog.in_file(name)
-            and not (snapshot.contents.root / name).exists()
-        ):
-            return f"There is no file {name}."
-        place = name or "any file"
-        return f"{found.owner.label} refers to {citation.within}, which is not in {place}."
-    if feature and (name[0].isdigit() or names.called(name)):
-        return f"No item is called {name} in {feature}."
-    if (whole := names.called(name.rpartition(".")[0])) and ids.is_numbered(whole[0].name):
-        return f"No item is called {name}: {whole[0].name} has no such numbered part."
-    if similar := names.similar(citation, found.owner):
-        return f"No item is called {name}. Did you mean {similar[0].name}?"
-    return f"No item is called {name}. If it is kept elsewhere, list its prefix under `external`."
 
 
 def _in_settings(snapshot: Snapshot) -> Iterator[Fault]:
@@ -193,6 +87,10 @@ def _in_needs(snapshot: Snapshot) -> Iterator[Fault]:
         for type_ in needs.unmet(item, snapshot.matrix) if is_wanted else ():
             message = f"{item.label} needs {type_}, and none covers it.{_excuses(snapshot, item)}"
             yield _at(item, "unmet-need", message, f"{item.id} {type_}")
+    for owner, code_id in snapshot.catalog.code.code_ids.values():
+        for type_ in needs.unmet_in_code(code_id, snapshot.contents.declared):
+            message = f"{code_id.name} needs {type_}, and none covers it."
+            yield Fault("unmet-need", message, owner.path, code_id.span, f"{code_id.name} {type_}")
 
 
 def _in_coverage(snapshot: Snapshot) -> Iterator[Fault]:
@@ -202,6 +100,9 @@ def _in_coverage(snapshot: Snapshot) -> Iterator[Fault]:
         ("implemented", rules.implemented, [row.implemented for row in rows]),
         ("tested", rules.tested, [row.tested for row in rows]),
     ):
+        if wanted and not rows:
+            message = f"{wanted:g}% of the requirements must be {what}, but none was found."
+            yield Fault(f"not-{what}", message, FILE_NAME, line_span(0), "no requirement")
         share = percent(statuses)
         for row, status in zip(rows, statuses, strict=True) if share < wanted else ():
             if status.is_missing:
@@ -213,22 +114,6 @@ def _in_coverage(snapshot: Snapshot) -> Iterator[Fault]:
 def _excuses(snapshot: Snapshot, item: Artifact) -> str:
     inactive = [link for link in snapshot.matrix.of(item) if link.inactive]
     return "".join(f" One link is no evidence ({link.inactive})." for link in inactive[:1])
-
-
-def _in_checkout(snapshot: Snapshot) -> Iterator[Fault]:
-    """What a sparse checkout leaves out could hide any fault."""
-    discovery = snapshot.contents.discovery
-    absent = sorted(discovery.git.not_checked_out) if discovery.git else []
-    vital = [path for path in absent if path.startswith(f"{DATA_FOLDER}/") or path == FILE_NAME]
-    others: list[str] = []
-    for found in (a for a in map(discovery.assign, absent) if isinstance(a, Assignment)):
-        is_vital = found.format != "code" and places.sounds_like_specification(found.path)
-        (vital if is_vital else others).append(found.path)
-    for paths, severity in ((vital, Severity.ERROR), (others, Severity.WARNING)):
-        if paths:
-            more = f" and {len(paths) - 1:,} more" if paths[1:] else ""
-            message = f"This sparse checkout leaves out {paths[0]}{more}. Check them out too."
-            yield Fault("unreadable", message, paths[0], line_span(0), "sparse checkout", severity)
 
 
 def _named(link: Link) -> str:

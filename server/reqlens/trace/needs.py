@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from reqlens.model import Artifact, Role, Shape, Syntax
+from reqlens.model import Artifact, CodeId, Role, Shape, Syntax
+from reqlens.trace.declared import Declared
 from reqlens.trace.link import Link
 from reqlens.trace.matrix import Matrix
 
@@ -11,6 +12,13 @@ def unmet(item: Artifact, matrix: Matrix, *, count_stale: bool = True) -> list[s
     links = (x for x in matrix.of(item) if x.source is item and x.is_evidence) if item.needs else ()
     met = {type_ for x in links if count_stale or not x.stale for type_ in _types_in(x, item)}
     return [type_ for type_ in item.needs if type_ not in met]
+
+
+def unmet_in_code(code_id: CodeId, declared: Declared) -> list[str]:
+    """Those of a tag that is an item itself."""
+    citations = (d.citation for d in declared.declarations) if code_id.needs else ()
+    met = {c.keyword for c in citations if c.name == code_id.name and not c.inactive}
+    return [type_ for type_ in code_id.needs if type_ not in met]
 
 
 def lacks(item: Artifact, matrix: Matrix, role: Role) -> bool:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from unicodedata import normalize
 
 from msgspec.structs import replace as with_fields
 
@@ -34,6 +35,8 @@ class References:
             if named := [f.artifacts[0] for f in code if places.file_name(f.path) == symbol]:
                 return named[:1]
             found = list(islice((file for file in code if _line_of(symbol, file)), 1))
+        if citation.lines and not symbol:
+            return [unit for file in found if (unit := _unit_around(*citation.lines, file))]
         return [unit for file in found if (unit := _unit_with(symbol, file))]
 
     def is_elsewhere(self, citation: Citation) -> bool:
@@ -46,6 +49,8 @@ class References:
             return False
         found = self._catalog.in_file(name)
         is_code = found and found[0].shape is Shape.FILE
+        if citation.lines and is_code:
+            return False
         return not symbol or (not is_code and self._holds(name, symbol))
 
     def at_the_definition(self, declaration: Declaration) -> list[Declaration]:
@@ -74,7 +79,7 @@ class References:
     def _files_named(self, citation: Citation) -> list[SourceFile]:
         files, paths = self._catalog.files, [citation.name]
         if citation.name not in files and citation.required:
-            paths = [path for path in sorted(files) if path.endswith(f"/{citation.name}")]
+            paths = self._catalog.by_path_ending.get(normalize("NFC", citation.name), [])
         return [files[path] for path in paths if self._catalog.in_file(path)]
 
     def _holds(self, path: str, word: str) -> bool:
@@ -93,6 +98,13 @@ def _unit_with(symbol: str, file: SourceFile) -> Artifact | None:
         return found
     line = _line_of(symbol, file) or _line_of(name.rpartition(".")[2], file)
     return (file.artifact_at(line - 1) or file.artifacts[0]) if line else None
+
+
+def _unit_around(first: int, last: int, file: SourceFile) -> Artifact | None:
+    """The innermost that holds all the lines. None if they start past the end of the file."""
+    last = min(last, file.artifacts[0].last_line - file.artifacts[0].text.endswith("\n"))
+    around = (a for a in reversed(file.artifacts) if a.first_line <= first <= last <= a.last_line)
+    return next(around, None)
 
 
 def _line_of(word: str, file: SourceFile) -> int:

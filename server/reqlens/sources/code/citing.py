@@ -14,7 +14,7 @@ from reqlens.sources.reading import Reading
 class Citer:
     def __init__(self, reading: Reading, layout: Layout, dead: list[disabled.Region]) -> None:
         self._reading, self._layout, self._dead = reading, layout, dead
-        self._markers = Markers()
+        self._markers = Markers(reading)
 
     def read_comments(self) -> None:
         layout = self._layout
@@ -39,8 +39,6 @@ class Citer:
 
     def finish(self) -> None:
         self._markers.finish()
-        self._reading.citations += self._markers.citations
-        self._reading.problems += self._markers.problems
 
     def _read_label(self, extent: Extent, key: str, owner: int) -> None:
         text, position = self._layout.text(*extent), self._layout.position(extent[0])
@@ -50,7 +48,7 @@ class Citer:
     def _place(self, citation: Citation) -> None:
         layout, reading, span = self._layout, self._reading, citation.span
         is_scoped = citation.syntax is Syntax.RELATION
-        if is_scoped and citation in self._markers.file_scoped:
+        if is_scoped and citation in self._markers.found.file_scoped:
             citation.inactive = ""
             return
         lead = reading.lines[span.line][: span.start].encode(errors="replace")
@@ -60,7 +58,7 @@ class Citer:
         if not unit or unit.shape is not Shape.FUNCTION:
             if reading.format in ("C", "C++") and not reading.whole_file:
                 citation.prototype = prototype_at(layout.parsed, layout.source, offset)
-        elif unit.parent and is_scoped and citation in self._markers.class_scoped:
+        elif unit.parent and is_scoped and citation in self._markers.found.class_scoped:
             citation.owner = layout.numbers[unit.parent]
         elif _is_a_test_helper(unit) and citation.keyword.lower().lstrip("@\\").startswith("impl"):
             citation.inactive = "test code implements nothing"

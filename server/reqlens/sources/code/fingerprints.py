@@ -37,7 +37,7 @@ class NormalizedCode:
         self._cuts = sorted([*parsed.block_ends, *(end for _, end in parsed.significant)])
         self._constants: dict[bytes, list[Extent]] = {}
         for name, definition in parsed.constants:
-            for word in _words(source[slice(*name)]):
+            for word in self._words(source[slice(*name)]):
                 self._constants.setdefault(word, []).append(definition)
 
     def constants_of(self, unit: Unit) -> list[Extent]:
@@ -47,7 +47,7 @@ class NormalizedCode:
         home = unit.parent
         while waiting:
             start, end = waiting.pop()
-            for word in self._constants.keys() & _words(self.without_comments[start:end]):
+            for word in self._constants.keys() & self._words(self.without_comments[start:end]):
                 every = self._constants[word]
                 own = [at for at in every if home and home.start <= at[0] < home.end]
                 waiting += (new := [at for at in own or every if at not in found])
@@ -68,6 +68,11 @@ class NormalizedCode:
         definitions = sorted(self._tight(self._cut(*at)) for at in constants)
         return digest(b"\n".join([self._tight(code), *definitions]))
 
+    def _words(self, code: bytes) -> list[bytes]:
+        return (
+            (code.lower() if self._language.ignores_case else code).translate(_ONLY_NAMES).split()
+        )
+
     def _cut(self, start: int, end: int) -> bytes:
         cuts = self._cuts[bisect_right(self._cuts, start) : bisect_right(self._cuts, end)]
         return _BLOCK_END.join(self._code[a:b] for a, b in pairwise([start, *cuts, end]))
@@ -83,10 +88,6 @@ class NormalizedCode:
         if self._language.is_loose:
             return _TRAILING.sub(b"", code.translate(_UNIFY_QUOTES, b" \t\n\f\\;"))
         return _TRAILING.sub(b"", code.translate(None, b" \t\n\f\\"))
-
-
-def _words(code: bytes) -> list[bytes]:
-    return code.translate(_ONLY_NAMES).split()
 
 
 def _without_own_name(code: bytes, name: bytes, *, is_method: bool) -> bytes:

@@ -6,6 +6,7 @@ from reqlens.model import Kind, Shape
 from reqlens.sources import places
 from reqlens.sources.code.languages import Language
 from reqlens.sources.code.parsed import Unit
+from reqlens.sources.reading import Reading
 
 _TEST_FOLDER = re.compile(
     r"(?:^|/)(?:_*(?:(?:unit|integration|system)[-_]?)?test(?:s|cases)?_*|uts?(?:[-_][\w-]+)?"
@@ -28,9 +29,9 @@ _STUBS = re.compile(
 )
 _NAMED_AS_A_TEST = re.compile(r"(?:^|\.)(?:test|Test|TEST)(?:[_A-Z\d][^.]*)?$")
 _FRAMEWORK = re.compile(
-    r"""^\s*(?:import|from|using|\#\s*include|\}\ from|"(?=testing"))[^\n]{0,200}?
+    r"""^\s*(?:import|from|using|with|\#\s*include|\}\ from|"(?=testing"))[^\n]{0,200}?
     (?<![a-z])(?:pytest|unittest|gtest|catch2|doctest\.h|unity\.h|CUnit|cmocka|CppUTest|ztest|utassert
-    |uttest|junit|testng|NUnit|Xunit|testing"|vitest|jest|playwright/test|node:test|bun:test)
+    |uttest|junit|testng|NUnit|Xunit|testing"|XCTest|kotlin\.test|kotest|AUnit|vitest|jest|playwright/test|node:test|bun:test)
     (?!\w)""",
     re.MULTILINE | re.VERBOSE,
 )
@@ -38,27 +39,30 @@ _ASSERTION = re.compile(r"(?i:assert|expect)\w*[ (!.]|\b(?:CHECK|REQUIRE)\w*\(")
 _HEAD = 8000
 
 
-def kind_of_file(path: str, text: str, language: Language, units: list[Unit]) -> Kind:
-    name = places.file_name(path)
+def of_file(reading: Reading, language: Language, units: list[Unit]) -> tuple[Kind, str]:
+    """Its kind, and the name of the rule that says so."""
+    if reading.group and reading.group.kind:
+        return reading.group.kind, "configuration"
+    path, text, name = reading.path, reading.text, places.file_name(reading.path)
     functions = [unit for unit in units if unit.shape is Shape.FUNCTION]
     has_tests = any(map(may_be_a_test_case, functions))
     if not has_tests and _STUBS.search(path) and not _DOUBTFUL_NAME.search(name):
-        return Kind.STUB
+        return Kind.STUB, "stub-name"
     if _TEST_FOLDER.search(path) or _TEST_NAME.search(name):
-        return Kind.TEST
+        return Kind.TEST, "test-place"
     if functions and all(unit.is_test_case for unit in functions) and language.name != "Rust":
-        return Kind.TEST
+        return Kind.TEST, "test-content"
     is_named, is_placed = bool(_DOUBTFUL_NAME.search(name)), bool(_DOUBTFUL_FOLDER.search(path))
     is_suggested = is_named or is_placed
     if not (is_suggested or has_tests):
-        return Kind.CODE
+        return Kind.CODE, "source-file"
     is_test = (
         _FRAMEWORK.search(text, 0, _HEAD)
         or (is_suggested and not language.grammar)
         or (is_named and is_placed and not functions)
         or (is_suggested and (is_named or has_tests) and _ASSERTION.search(text))
     )
-    return Kind.TEST if is_test else Kind.CODE
+    return (Kind.TEST, "test-content") if is_test else (Kind.CODE, "source-file")
 
 
 def may_be_a_test_case(unit: Unit) -> bool:

@@ -7,7 +7,7 @@ from reqlens.sources.code.parsed import Extent, ParsedSource, Unit
 
 _NAME = re.compile(rb"[@#\[]*+(?:\w++[.:]++)*+(\w*)")
 _TRACING = re.compile(
-    rb"requirement|^reqs?(?:_?ids?)?$|^traces?(?:_?to)?$|implements|satisfies|verifies|^covers$|fulfill?s",
+    rb"requirement|lobster|^reqs?(?:_?ids?)?$|^traces?(?:_?to)?$|implements|satisfies|verifies|^covers$|fulfill?s",
     re.I,
 )
 _TEST_DATA = re.compile(
@@ -18,6 +18,7 @@ _TEST_DATA = re.compile(
 _PROPERTY = re.compile(
     rb"""\b(?:RecordProperty|record_property)\(\s*["'](?P<key>[\w-]+)["'],(?P<label>[^()]*)"""
 )
+_LOBSTER_TRACE = re.compile(rb"\bLOBSTER_TRACE\((?P<label>[^()]*)")
 _IN_A_TEST_FILE = re.compile(
     rb"""\b(?:SECTION|SUBCASE|t\.Run)\((?P<label>\s*"[^\n{]*")
     | ^[ \t]*(?P<mark>pytestmark\ =.*(?:\n[ \t].*\bmark\..*)*)""",
@@ -48,6 +49,8 @@ def in_statements(
     for found in _PROPERTY.finditer(code) if b"roperty(" in code else ():
         if _TRACING.search(found["key"]) and parsed.is_code(found.start()):
             yield found.span("label"), found["key"].decode()
+    for found in _LOBSTER_TRACE.finditer(code) if b"LOBSTER_TRACE(" in code else ():
+        yield found.span("label"), "lobster-tracing"
     pattern = _IN_A_TEST_FILE if parsed.root else _WITHOUT_A_GRAMMAR
     for found in pattern.finditer(code) if is_test else ():
         is_data = found.lastgroup == "mark" and re.search(rb"parametrize|skip|xfail", found[0])

@@ -24,6 +24,7 @@ class Language:
     """For a language without a grammar."""
     is_loose: bool = False
     """A formatter may swap its quotes, and add or drop its semicolons."""
+    ignores_case: bool = False
     is_indented: bool = False
     """It has no grammar here, and its indentation is syntax."""
     only_if_marked: bool = False
@@ -139,14 +140,46 @@ LANGUAGES = (
         (attribute_item) @annotation
         """,
     ),
+    Language(
+        "Kotlin", ".kt .kts", grammar="tree_sitter_kotlin.language",
+        query="""
+        [(line_comment) (block_comment)] @comment (annotation) @annotation
+        [(string_literal) (multiline_string_literal) (character_literal)] @string
+        [(class_declaration) (object_declaration)] @class
+        (function_declaration (function_body)) @function
+        [(property_declaration) (enum_entry)] @constant
+        """,
+    ),
+    Language(
+        "Swift", ".swift", grammar="tree_sitter_swift.language",
+        query="""
+        [(comment) (multiline_comment)] @comment (attribute) @annotation
+        [(line_string_literal) (multi_line_string_literal) (raw_string_literal)] @string
+        (class_declaration declaration_kind: "extension") @namespace
+        [(class_declaration declaration_kind: ["actor" "class" "enum" "struct"])
+         (protocol_declaration)] @class
+        [(function_declaration) (init_declaration)] @function
+        [(property_declaration) (enum_entry raw_value: (_))] @constant
+        """,
+    ),
+    Language(
+        "Ada", ".adb .ads", _DASHES, "tree_sitter_ada.language",
+        """
+        (comment) @comment [(string_literal) (character_literal)] @string
+        [(subprogram_body) (expression_function_declaration) (task_body) (entry_body)] @function
+        [(object_declaration) (number_declaration) (full_type_declaration) (subtype_declaration)]
+        @constant
+        """,
+        ignores_case=True,
+    ),
     Language("Robot Framework", ".robot", _HASH, block_comment=None),
-    Language("source", ".kt .kts .swift .scala .dart .php .groovy .zig .v .sv .proto .mm"),
+    Language("source", ".scala .dart .php .groovy .zig .v .sv .proto .mm"),
     Language("source", ".st .pas", block_comment=("(*", "*)")),
     Language("source", ".sh .bash .pl .r .ex .exs .tcl .nim .resource", _HASH, block_comment=None),
     Language("source", ".rb", _HASH, block_comment=("=begin", "=end")),
     Language("source", ".jl", _HASH, block_comment=("#=", "=#")),
     Language("source", ".ps1", _HASH, block_comment=("<#", "#>")),
-    Language("source", ".sql .adb .ads .vhd .vhdl", _DASHES),
+    Language("source", ".sql .vhd .vhdl", _DASHES),
     Language("source", ".lua", _DASHES, block_comment=("--[[", "]]")),
     Language("source", ".hs .elm", _DASHES, block_comment=("{-", "-}")),
     Language("source", ".m .erl", ("%", "")),
@@ -159,6 +192,9 @@ LANGUAGES = (
     Language(
         "source", ".yml .yaml", _HASH, block_comment=None, is_indented=True, only_if_marked=True
     ),
+    Language("source", ".md .markdown", _MARKUP, block_comment=None),  # only if configured as code
+    Language("source", ".adoc .asciidoc", block_comment=None),
+    Language("source", ".rst", ("..", ""), block_comment=None),
     Language("source", ".xml .arxml .html", _MARKUP, block_comment=None, only_if_marked=True),
 )  # fmt: skip
 UNKNOWN = Language("source", "", _HASH)

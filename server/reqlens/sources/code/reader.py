@@ -30,7 +30,7 @@ def read(reading: Reading) -> None:
     code.add_citations()
     is_marked = any(map(_is_unmistakable, reading.citations))
     if language.only_if_marked and not (reading.group or is_marked):
-        reading.artifacts, reading.citations, reading.problems = [], [], []
+        reading.artifacts, reading.citations, reading.problems, reading.code_ids = [], [], [], []
         reading.skipped = "it holds settings or data, and has no marker"
         return
     terms.add(reading, code.layout)
@@ -46,7 +46,7 @@ def _why_not_typed_by_hand(reading: Reading) -> str:
 
 def _is_unmistakable(citation: Citation) -> bool:
     """Whether it is a marker, whichever items the workspace turns out to have."""
-    is_named = citation.required or "~" in citation.name or ids.is_numbered(citation.name)
+    is_named = citation.required or ids.is_id(citation.name)
     is_stated = citation.keyword or ids.kind_of(citation.name)
     return citation.role is not Role.MENTIONS and is_named and bool(is_stated)
 
@@ -58,11 +58,7 @@ class _Code:
         self.layout = Layout(source, parsed, whole_file=reading.whole_file)
         self._reading = reading
         self._normalized = NormalizedCode(source, parsed, language)
-        self._kind = (
-            reading.group.kind
-            if reading.group
-            else kinds.kind_of_file(reading.path, reading.text, language, parsed.units)
-        )
+        self._kind, self._rule = kinds.of_file(reading, language, parsed.units)
         for unit in parsed.units:
             unit.is_test |= self._kind is Kind.TEST
             unit.is_test_case = unit.is_test and kinds.may_be_a_test_case(unit)
@@ -78,6 +74,7 @@ class _Code:
                 id=reading.path,
                 name=name,
                 kind=self._kind,
+                rule=self._rule,
                 title=name,
                 text=reading.text,
                 span=line_span(0),

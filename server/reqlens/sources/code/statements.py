@@ -12,7 +12,7 @@ from reqlens.model import Citation
 from reqlens.sources.code.comments import Line
 
 _ID = "\0"
-_SEPARATOR = r"(?: ?\([^()\0]*+\))?[\s,;/&+\[\]`*]*+(?:(?:and|und|et|e|y)\b *+[\[`*]*+)?"
+_SEPARATOR = r"(?: ?\([^()\0]*+\))?[\s,;/&+\[\]`*、，と和]*+(?:(?:and|und|et|e|y)\b *+[\[`*]*+)?"
 _LIST = re.compile(rf"\0++(?:{_SEPARATOR}\0++)*+")
 _OPEN_LIST = re.compile(rf"\0++(?:{_SEPARATOR}\0++)*+{_SEPARATOR}$")
 _NOUNS = r"requirements?|reqs?\.?|specs?|stor(?:y|ies)|use cases?|anforderung(?:en)?|requisit[io]s?"
@@ -29,7 +29,7 @@ _VERB = re.compile(
         |(?:unit\ |integration\ )?tests?(?:\ cases?)?(?:\ for|\ of)?
         |implementiert|erfüllt|prüft|testet|implementa|verifica|implémente|vérifie
         |реализует|проверяет)
-    [\s:*_]*+(?:(?:the\ |following\ |{_QUALIFIERS})\s*)*(?:(?:{_NOUNS})[\s:*_]*+)?$""",
+    [\s:：*_]*+(?:(?:the\ |following\ |{_QUALIFIERS})\s*)*(?:(?:{_NOUNS})[\s:*_]*+)?$""",
     re.IGNORECASE | re.VERBOSE,
 )
 _LABEL = re.compile(
@@ -67,12 +67,19 @@ _DENIAL = re.compile(
 _NEGATION = re.compile(r"n't\b|\b(?:not?|never|nothing|unlike|missing)\b[^.]*$", re.IGNORECASE)
 _PARTLY = re.compile(r"^\W*(?:only )?(?:partial(?:ly)?|partly|in part)\W*(?:only|\w+ed)?\W*$", re.I)
 _BULLET = re.compile(r"(?:[-*+•]|\d+[.)]) +|[@\\](?:brief|test) +")
-_AFTER_A_LABEL = re.compile(r"[\s`*\]).,;\"']*$|[`*]*\s*[:\])(–—|]|[`*]* -+ | [A-Z][a-z]")
+_AFTER_A_LABEL = re.compile(r"[\s`*\]).,;\"']*$|[`*]*\s*[:：\])(–—|]|[`*]* -+ | [A-Z][a-z]")
 _RUNS_ON = re.compile(
     r"(?:[,:(]|\b(?:and|or|of|to|in|by|for|with|from|as|on|per|see|also|is|are|the|not|than|like"
     r"|implements|verifies|satisfies|covers|requirements?))$",
     re.IGNORECASE,
 )
+# Chinese, Japanese and Korean. The latter two put the verb last.
+_UNSPACED_NOUN = r"(?:要件|要求|需求|요구 ?사항)?[\s:：]*+"
+_UNSPACED_VERB = r"(?P<verb>実装|検証|テスト|満た|实现|實現|满足|验证|测试|구현|검증)"
+_NOUN_BEFORE = re.compile(_UNSPACED_NOUN)
+_VERB_BEFORE = re.compile(rf"(?:^|[。，、\s]){_UNSPACED_VERB}了?[\s:：]*+{_UNSPACED_NOUN}$")
+_VERB_AFTER = re.compile(rf" ?[をの的을를]? ?{_UNSPACED_VERB}")
+_UNSPACED_HEDGE = re.compile(r"[未不没待]|ない|ません|予定|まだ|べき|않|예정")
 _LONGEST_LEAD = 300
 
 
@@ -135,6 +142,10 @@ def _statement(context: str, lead: str, tail: str, is_new_thought: bool) -> Stat
     whole = _OPEN_LIST.sub("", f"{context} {own}".strip()).rstrip()
     if is_quoted_as_an_example(whole):
         return None
+    if found := _VERB_BEFORE.search(whole) or (
+        _NOUN_BEFORE.fullmatch(whole) and _VERB_AFTER.match(tail)
+    ):
+        return None if _UNSPACED_HEDGE.search(whole + tail) else Statement(found["verb"])
     if not whole:
         is_label = is_new_thought and _AFTER_A_LABEL.match(tail)
         return Statement(is_partial=is_partial) if is_label else None

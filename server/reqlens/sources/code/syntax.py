@@ -22,6 +22,13 @@ _WRAPPERS = frozenset({
     "variable_declaration", "expression_statement", "type_declaration", "type_definition",
 })  # fmt: skip
 _DECLARATIONS = ("declaration", "field_declaration")
+_NAMED_WITHIN = frozenset({
+    "subprogram_body", "expression_function_declaration", "task_body", "entry_body",
+    "number_declaration", "full_type_declaration", "subtype_declaration", "property_declaration",
+    "variable_declaration", "enum_entry",
+})  # fmt: skip
+"""In Ada's and Kotlin's grammars, their first part is or has their name."""
+_BEFORE_A_NAME = ("modifiers", "overriding_indicator", "type_parameters", "user_type", "comment")
 _ENUMERATED = ("enumerator", "const_spec", "enum_member_declaration")
 _PREAMBLES = ("comment", "attribute_item", "decorator")
 _TEST_ANNOTATION = re.compile(
@@ -31,6 +38,7 @@ _TEST_ANNOTATION = re.compile(
 )
 _DIRECTIVE = re.compile(rb"(?:[^\n\\]|\\(?s:.))*+")
 _GUARD = re.compile(rb"#\s*ifndef\s+(\w+)\s+#\s*define\s+\1\b")
+_PARAMETERS = re.compile(rb"\s*+\((?:[^()]|\([^()]*+\)){0,400}+\)")
 _SHAPES = {"class": Shape.CLASS, "function": Shape.FUNCTION}
 _LONGEST_NAME = 200
 _CHUNK_BYTES = 16_384
@@ -212,6 +220,11 @@ def _name_node(node: Node) -> Node | None:
     for field in ("name", "left", "property"):
         if named := node.child_by_field_name(field):
             return named
+    if node.type in _NAMED_WITHIN:
+        inner = next(
+            (child for child in node.named_children if child.type not in _BEFORE_A_NAME), None
+        )
+        return inner if not inner or inner.type == "identifier" else _name_node(inner)
     # C wraps a function's name in a declarator for each pointer, reference and parameter list.
     inner = node.child_by_field_name("declarator")
     while inner and inner.type.endswith("declarator") and inner.named_child_count:
@@ -221,7 +234,7 @@ def _name_node(node: Node) -> Node | None:
 
 def _name(node: Node, named: Node, source: bytes) -> tuple[str, str]:
     """A unit's name, and the test framework's call or macro that declares it, if any."""
-    name = _text(named, source)
+    name = _text(named, source).strip("`")
     if node.type == "call_expression":
         return name[1:-1], _text(node.child_by_field_name("function"), source)
     if node.type == "function_definition":
@@ -242,7 +255,10 @@ def _signature(node: Node, named: Node, source: bytes) -> str:
     parameters = node.child_by_field_name("parameters")
     if not parameters and node.type == "function_definition":
         parameters = named.next_named_sibling
-    return re.sub(r" ?([^\w ]) ?", r"\1", _text(parameters, source))
+    text = _text(parameters, source)
+    if not parameters and (listed := _PARAMETERS.match(source, named.end_byte)):
+        text = " ".join(listed[0].decode(errors="replace").split())[:_LONGEST_NAME]
+    return re.sub(r" ?([^\w ]) ?", r"\1", text)
 
 
 def _extent(node: Node, source: bytes) -> Extent:

@@ -7,12 +7,13 @@ from itertools import pairwise
 from reqlens.model import Shape, Syntax
 from reqlens.sources import ids, places
 from reqlens.sources.code.layout import Layout
-from reqlens.sources.code.markers import ANY_MARKER
+from reqlens.sources.code.syntaxes import without_markers
 from reqlens.sources.reading import Reading
 from reqlens.text.words import name_bag
 
 HEADER_CHARACTERS = 600
 _LICENCE = re.compile(rb"copyright|SPDX-License|Licensed (?:to|under)", re.IGNORECASE)
+_QUOTED_LINES = re.compile(rb".*(?:\n[ \t]*(?://|#|\*|--)[=#].*)*")
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w{3,}")
 
 
@@ -56,9 +57,13 @@ def _without_markers(reading: Reading, layout: Layout) -> bytes:
         if start < HEADER_CHARACTERS and _LICENCE.search(comment) and not layout.unit_at(start):
             source[start:end] = b" " * len(comment)
         elif reading.citations:
-            plain = ANY_MARKER.sub("", comment.decode(errors="replace"))
+            plain = without_markers(comment.decode(errors="replace"))
             source[start:end] = plain.encode().ljust(len(comment))[: len(comment)]
     for citation in reading.citations:
+        if citation.syntax is Syntax.QUOTE:  # each of its lines is a comment of its own
+            start = layout.line_starts[citation.span.line]
+            if quoted := _QUOTED_LINES.match(layout.source, start):
+                source[start : quoted.end()] = b" " * len(quoted[0])
         if "~" in citation.name or "__" in citation.name or ids.kind_of(citation.name):
             line = slice(*layout.line_starts[citation.span.line : citation.span.line + 2])
             is_bare = citation.syntax is Syntax.PLAIN

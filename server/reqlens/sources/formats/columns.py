@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reqlens.config import Columns
-from reqlens.model import Artifact, Kind, Role, Span
+from reqlens.model import Artifact, Role, Span
 from reqlens.sources import relations
 from reqlens.sources.formats import fields
 from reqlens.sources.reading import Reading
@@ -16,16 +16,20 @@ _ID = """
     requirementid reqid uid id issuekey key identifier objectidentifier objectid itemid ref
     reference req no number kennung identifiant код 编号 編號 番号
 """.split()
+_ID_ENDING = re.compile(r"(?:req\w*|item|spec|要件|要求|需求)(?:id|no|nr|num|number|编号|番号)")
 _TITLE = ("title", "summary", "name", "heading", "objectheading", "titel", "titolo")
 _TEXT = """
     description text objecttext statement requirementtext requirementdescription requirement body
     details userstory beschreibung descrizione anforderung anforderungstext exigence requisito
-    descripción descrição beschrijving beskrivning требование описание 需求描述 需求 描述 要件 説明
+    descripción descrição beschrijving beskrivning требование описание 需求描述 需求 描述
+    要件 説明 内容
 """.split()
 _CREATED = ("created", "createdat", "createddate")
-_TRACKER_HEADERS = frozenset({"issuekey", "assignee", "reporter", "sprint"})
+_TRACKER_HEADERS = frozenset({"issuekey", "assignee", "reporter", "sprint", "workitemtype"})
 _DISCUSSION = ("comment", "log work", "attachment")
 _CUSTOM_FIELD = re.compile(r"custom field \((.*)\)", re.IGNORECASE)
+_TRACKER_PARENTS = ("parentkey", "epiclink")
+_LEVEL_TITLE = re.compile(r"title\d")
 _ISSUE_LINK = re.compile(r"(?:in|out)wardissuelink")
 
 
@@ -43,6 +47,8 @@ class ColumnMap:
     text: list[int]
     tags: list[int]
     links: dict[int, Relation]
+    parents: list[int]
+    """A tracker's. An export often leaves the parent itself out."""
     created: list[int]
     issue_type: list[int]
     from_tracker: bool
@@ -61,8 +67,11 @@ def guess(header: Sequence[str], stated: Columns) -> ColumnMap | None:
     def find_stated(names: Sequence[str]) -> list[int]:
         return [index for name in names if name for index in find([_key(name)])]
 
-    id_columns = find_stated([stated.id]) if stated.id else find(_ID)
-    title = find_stated([stated.title]) or find(_TITLE)
+    known = [*_ID, *filter(_ID_ENDING.fullmatch, keys)]
+    id_columns = find_stated([stated.id]) if stated.id else find(known)
+    # A tree from Azure Boards has a column of titles for each level.
+    levels = [index for index, key in enumerate(keys) if _LEVEL_TITLE.fullmatch(key)]
+    title = (find_stated([stated.title]) or find(_TITLE))[:1] or levels
     text = find_stated(stated.text) or find(_TEXT)
     if not id_columns and not stated.id and keys[:1] == ["requirement"] and text != [0]:
         id_columns = [0]
@@ -81,10 +90,11 @@ def guess(header: Sequence[str], stated: Columns) -> ColumnMap | None:
     return ColumnMap(
         header=[_name(name) for name in header],
         id=id_columns[0],
-        title=title[:1],
+        title=title,
         text=text,
         tags=find_stated(stated.tags) or find(("labels", "tags", "label", "tag")),
         links=dict.fromkeys(find_stated(stated.links), (Role.REFINES, False)) or links,
+        parents=[index for index, key in enumerate(keys) if key in _TRACKER_PARENTS],
         created=find(_CREATED),
         issue_type=find(["issuetype", "workitemtype", "objecttype", "artifacttype"]),
         from_tracker=not names_requirements and not _TRACKER_HEADERS.isdisjoint(keys),
@@ -109,12 +119,10 @@ def add_row(reading: Reading, mapping: ColumnMap, row: Sequence[Cell]) -> Artifa
         return "\n".join(cell.text for cell in filled(indexes))
 
     name, span = row[mapping.id].text, row[mapping.id].span
-    is_work = mapping.from_tracker and "requirement" not in text_of(mapping.issue_type).lower()
-    kind = Kind.WORK_ITEM if is_work else Kind.REQUIREMENT
-    is_telling = mapping.from_tracker or mapping.names_requirements
+    type_ = text_of(mapping.issue_type)
+    is_tracked = mapping.from_tracker and "requirement" not in type_.lower()
     artifact = Artifact(
         name=name,
-        kind=reading.kind(name, kind if is_telling else None, text_of(mapping.issue_type)),
         title=" ".join(text_of(mapping.title).split()),
         text=text_of(mapping.text),
         span=span,
@@ -127,14 +135,19 @@ def add_row(reading: Reading, mapping: ColumnMap, row: Sequence[Cell]) -> Artifa
             for tag in fields.tags(cell.text, cell.span.line, cell.span.start)
         ),
     )
-    taken = {mapping.id, *mapping.title, *mapping.text, *mapping.tags}
+    taken = {mapping.id, *mapping.title, *mapping.text, *mapping.tags, *mapping.parents}
     for index, cell in enumerate(row):
         label = mapping.header[index] if index < len(mapping.header) else f"Column {index + 1}"
         is_links = index in mapping.links and fields.holds_only_links(cell.text)
         is_talk = mapping.from_tracker and label.lower() in _DISCUSSION
         if cell.text and not (index in taken or is_links or is_talk):
             fields.describe(artifact, label, cell.text)
-    owner = reading.add(artifact)
+    owner = reading.add_item(artifact, reading.candidate(name, type=type_, is_tracked=is_tracked))
+    numbered = [i for i in mapping.links if name.isdecimal() and text_of([i]).isdecimal()]
+    for index in (*mapping.parents, *numbered):
+        relation = mapping.links.get(index, (Role.REFINES, False))
+        for cell in filled([index]):
+            reading.cite(owner, cell.text, cell.span, *relation, required=False)
     for index, relation in mapping.links.items():
         for cell in filled([index]):
             fields.cite_ids(reading, owner, cell.text, cell.span, relation)

@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from reqlens.model import Artifact, Kind, Naming, Role, Severity, line_span
+from reqlens.model import Artifact, Naming, Role, Severity, line_span
 from reqlens.sources import ids, places
 from reqlens.sources.formats import front_matter, outline, yaml_entries
 from reqlens.sources.formats.yaml_entries import YamlEntry
@@ -51,28 +51,25 @@ def read(reading: Reading) -> None:
         return
     for flaw in reading.problems:  # Doorstop itself refuses the file, and a link may be lost
         flaw.code, flaw.severity = "unreadable", Severity.ERROR
-    for key, meaning in (("active", "retired"), ("normative", "a heading or a note")):
-        if key in entries and entries[key].text.lower() in _FALSE:
-            reading.skipped = f"`{key}: false` marks it as {meaning}"
-            return
     name = places.stem(reading.path)
-    kind = reading.group.kind if reading.group else ids.kind_of(name) or Kind.REQUIREMENT
     if is_markdown:
-        front_matter.add_item(reading, {}, end + 1, kind)
+        front_matter.add_item(reading, {}, end + 1, reading.candidate(name))
         artifact = reading.artifacts[0]
         artifact.name = name
     else:
         artifact = Artifact(
             name=name,
-            kind=kind,
             title=entries["header"].text if "header" in entries else "",
             text=entries["text"].text if "text" in entries else "",
             span=line_span(0),
             first_line=0,
             last_line=len(lines) - 1,
         )
-        reading.add(artifact)
-    artifact.naming = Naming.GLOBAL
+        reading.add_item(artifact)
+    artifact.naming, artifact.alias = Naming.GLOBAL, ids.unpadded(name)
+    for key, meaning in (("normative", "a heading or a note"), ("active", "retired")):
+        if key in entries and entries[key].text.lower() in _FALSE:
+            artifact.inactive = f"`{key}: false` marks it as {meaning}"
     front_matter.add_tags(artifact, entries)
     front_matter.add_fields(artifact, entries, _OWN_KEYS)
     # Doorstop sees values as YAML types them. Its reader has bounded nesting and aliases by now.

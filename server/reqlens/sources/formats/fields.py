@@ -47,18 +47,18 @@ def describe(artifact: Artifact, label: str, value: str) -> None:
 
 def cite_ids(reading: Reading, owner: int, text: str, at: Span, relation: Relation | None) -> None:
     """Cites the ids in a field's value. With no relation, it may be about something else."""
-    text = _NO_TEXT.sub(lambda found: " " * len(found[0]), text)
-    for found in ids.TOKEN.finditer(text):
-        name = found[0]
-        if not ids.could_be_cited(name):
+    text = ids.set_apart(_NO_TEXT.sub(lambda found: " " * len(found[0]), text))
+    for found in ids.tokens(reading.id_pattern).finditer(text):
+        name, within = found[0], ids.scope_before(text, found.start())
+        if not (found.lastgroup or ids.could_be_cited(within + name)):
             continue
         span = Span(at.line, at.start + found.start(), at.start + found.end())
-        looks_like_id = ids.is_numbered(name) or "~" in name or "__" in name
+        looks_like_id = bool(found.lastgroup) or ids.is_id(name)
         is_scope = text.startswith("/", found.end())
         is_remark = _REMARK.search(text, max(0, found.start() - 60), found.start())
         own = relation if relation and not is_remark else (Role.RELATES, False)
         required = own[0] not in (Role.RELATES, Role.SUPERSEDES) and looks_like_id and not is_scope
         reading.cite(owner, name, span, *own, required=required)
-        reading.citations[-1].within = ids.scope_before(text, found.start())
+        reading.citations[-1].within = within
         if condition := _CONDITION.match(text, found.end()):
             reading.citations[-1].revision = condition[1]

@@ -3,16 +3,17 @@
 import re
 from collections.abc import Container
 
-from reqlens.model import Artifact, Kind, Naming, Span, line_span
+from reqlens.model import Artifact, Naming, Span, line_span
 from reqlens.sources import ids, places, relations
 from reqlens.sources.formats import fields, outline
 from reqlens.sources.formats.yaml_entries import YamlEntry
 from reqlens.sources.reading import Reading, joined
+from reqlens.sources.rules import Candidate
 
-_LEADING_ID = re.compile(rf"({ids.NUMBERED})(?![^\W_])[\s:.–—-]*")
+_LEADING_ID = re.compile(rf"({ids.NUMBERED})(?![^\W_])[\s:：.–—-]*")
 _DATE_KEYS = ("created", "createddate", "createdat", "date")
 _PATH_KEYS = ("modifiedfiles", "files")
-_SET_ASIDE = re.compile(r"(?:^|/)\.?backlog/(archive/\w+|drafts)/")
+_SET_ASIDE = re.compile(r"(?:(?:^|/)\.?backlog/|/(?=[\w/]+/[\w.-]+ - ))(archive/\w+|drafts)/")
 _HTML_COMMENT = re.compile(r"^<!--(?:(?!-->).)*-->[ \t]*$\n?", re.MULTILINE)
 _LINES_TO_FIND_A_TITLE_IN = 40
 
@@ -24,7 +25,9 @@ def id_in_file_name(path: str) -> str:
     return found[1] if found and (ids.kind_of(found[1]) or found[1].isupper()) else stem
 
 
-def add_item(reading: Reading, entries: dict[str, YamlEntry], body: int, kind: Kind) -> int:
+def add_item(
+    reading: Reading, entries: dict[str, YamlEntry], body: int, candidate: Candidate
+) -> int:
     """Adds the whole file as an item whose text starts on the line `body`."""
     stated_id = entries["id"].text if "id" in entries else ""
     name = stated_id or id_in_file_name(reading.path)
@@ -32,7 +35,7 @@ def add_item(reading: Reading, entries: dict[str, YamlEntry], body: int, kind: K
     span = entries["id"].scalars[0].span if stated_id else line_span(0)
     text = reading.lines[body:]
     opening = reading.typed_lines[: body + _LINES_TO_FIND_A_TITLE_IN]
-    if not title and (found := outline.headings(outline.without_examples(opening, body))):
+    if not title and (found := outline.headings(outline.without_examples(opening, body)[0])):
         heading = found[0]
         title = heading.text
         del text[heading.line - body]
@@ -42,10 +45,9 @@ def add_item(reading: Reading, entries: dict[str, YamlEntry], body: int, kind: K
             if not stated_id:
                 span = Span(heading.line, heading.column, heading.column + len(name))
     set_aside = _SET_ASIDE.search(reading.path)
-    owner = reading.add(
+    owner = reading.add_item(
         Artifact(
             name=name,
-            kind=kind,
             title=" ".join(title.split()),
             text=_HTML_COMMENT.sub("", joined(text)),
             span=span,
@@ -54,7 +56,8 @@ def add_item(reading: Reading, entries: dict[str, YamlEntry], body: int, kind: K
             naming=Naming.FREE if stated_id else Naming.DERIVED,
             scope=set_aside[1] if set_aside else "",
             created=next((entries[key].text for key in _DATE_KEYS if key in entries), ""),
-        )
+        ),
+        candidate,
     )
     add_tags(reading.artifacts[owner], entries)
     add_fields(reading.artifacts[owner], entries, ("id", "title", *_PATH_KEYS))

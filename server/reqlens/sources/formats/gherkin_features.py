@@ -14,6 +14,7 @@ from reqlens.sources.reading import Reading, Unreadable, joined
 Node = dict[str, Any]
 
 _SKIPPING = re.compile(r"@(?:skip(?:ped)?|ignored?|disabled|wip|pending|todo)", re.IGNORECASE)
+_TAG_LINE = re.compile(r"\s*+\[\w+ ?-> ?[\w.~, -]+\]\s*")
 _SCENARIO = re.compile(r"[#\s]*(?:Scenario|Example)[\w ]*:")
 
 
@@ -51,10 +52,11 @@ def _scenarios(
 
 
 def _add_markers(reading: Reading, comments: list[Node]) -> None:
-    """A comment belongs to the scenario that it is in, or else to the next."""
-    markers, lines = Markers(), reading.lines
+    """A comment, or a tag in a description, belongs to its scenario, or else to the next."""
+    markers, lines = Markers(reading), reading.lines
     ends = [scenario.last_line for scenario in reading.artifacts]
-    numbers = [comment["location"]["line"] - 2 for comment in comments if ends]
+    described = {number for number, line in enumerate(lines) if _TAG_LINE.fullmatch(line)}
+    numbers = sorted({c["location"]["line"] - 2 for c in comments} | described) if ends else []
     for _, group in groupby(enumerate(numbers), lambda entry: entry[1] - entry[0]):
         own = [number for _, number in group]
         first, run = own[0], lines[own[0] : own[-1] + 1]
@@ -62,8 +64,7 @@ def _add_markers(reading: Reading, comments: list[Node]) -> None:
         for citation in markers.read_comments("\n".join(run), first, 0, owner):
             if any(_SCENARIO.match(line) for line in run[citation.span.line - first :]):
                 citation.inactive = "it is commented out"
-    reading.citations += markers.citations
-    reading.problems += markers.problems
+    markers.finish()
 
 
 def _rows(rows: list[Node]) -> list[str]:
@@ -109,7 +110,6 @@ def _add(reading: Reading, scenario: Node, tags: list[Node], background: list[No
     named = [(tag["name"][1:], _span(tag, 1, len(tag["name"]) - 1)) for tag in tags]
     artifact = Artifact(
         name=scenario["name"] or scenario["keyword"],
-        kind=reading.group.kind if reading.group else Kind.TEST,
         title=scenario["name"],
         text=joined(text),
         span=span,
@@ -128,7 +128,8 @@ def _add(reading: Reading, scenario: Node, tags: list[Node], background: list[No
     if own_tags:
         artifact.tag_field = Field(own_tags[0].line, 0, own_tags[-1].line, ListStyle.AT_SIGNS)
         reading.link_fields.append(artifact.tag_field)
-    owner = reading.add(artifact)
+    owner = reading.add_item(artifact, reading.candidate(artifact.name, by_format=Kind.TEST))
     for name, at in named:
         if ids.could_be_cited(name):
             reading.cite(owner, name, at, Role.VERIFIES, required=False)
+            reading.citations[-1].keyword = "@"  # so a slip of the hand is reported, as in a marker

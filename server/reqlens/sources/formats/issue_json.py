@@ -71,10 +71,9 @@ def _objects(text: str) -> Iterator[tuple[int, Issue]]:
 
 def _add(reading: Reading, issue: Issue, name: str, text: str, line: int) -> int:
     labels = (x.get("name") if isinstance(x, dict) else x for x in _listed(issue.get("labels")))
-    return reading.add(
+    return reading.add_item(
         Artifact(
             name=name,
-            kind=reading.group.kind if reading.group else Kind.WORK_ITEM,
             title=_text(issue["title"]),
             text=text,
             span=line_span(line),
@@ -84,7 +83,8 @@ def _add(reading: Reading, issue: Issue, name: str, text: str, line: int) -> int
             status=_text(next(filter(None, map(issue.get, _STATUS_KEYS)), "")),
             created=_text(issue.get("created_at") or issue.get("createdAt")),
             tags=tuple(Tag(_text(label), line_span(line)) for label in labels if _text(label)),
-        )
+        ),
+        reading.candidate(name, by_format=Kind.WORK_ITEM),
     )
 
 

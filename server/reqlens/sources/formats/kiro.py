@@ -9,7 +9,7 @@ from reqlens.sources.formats.sections import MarkdownDocument, Section
 
 _FILE = re.compile(r"(?:^|/)\.kiro/specs/(.+)/(\w+)\.md$", re.IGNORECASE)
 # The word before the number is translated in some projects.
-_REQUIREMENT = re.compile(r"([^\W\d]+[ -]?(\d+))(?![\d.]\d)[\s:：.–—-]*(.*)")
+_REQUIREMENT = re.compile(r"((?:[^\W\d]+[ -]?)?(\d+))(?![\d.]\d)[\s:：.–—-]*(.*)")
 _CRITERION = re.compile(r"(?:(?P<of>\d+)\.)?(?P<own>\d+)(?(of)[.)]?|[.)]) +(?P<text>.*)")
 _TASK = re.compile(r"\s*[-*] \[.\]\*? +(\d+(?:\.\d+)*)\.? +(.*)")
 _PREFIXED = re.compile(r"R\d")
@@ -22,10 +22,14 @@ def read(document: MarkdownDocument) -> None:
     if name == "requirements":
         for heading in document.headings:
             _read_requirement(document, heading, feature)
+    elif name == "bugfix":
+        _read_bugfix(document, feature)
     elif name == "tasks":
         _read_tasks(document, feature)
     else:
-        document.reading.skipped = "of Kiro's files, only requirements and tasks define items"
+        document.reading.skipped = (
+            "of Kiro's files, only requirements, bug fixes and tasks define items"
+        )
 
 
 def _read_requirement(document: MarkdownDocument, heading: outline.Heading, feature: str) -> None:
@@ -38,6 +42,8 @@ def _read_requirement(document: MarkdownDocument, heading: outline.Heading, feat
         if (criterion := _CRITERION.match(document.lines[number]))
         and criterion["of"] in (None, found[2])
     ]
+    if found[1].isdigit() and not (numbered and heading.level == 3):
+        return  # a numbered chapter
     following = [number for number, _ in numbered[1:]] + [heading.end]
     extents = [
         range(number, sections.end_of_bullet(document.lines, number, stop))
@@ -57,18 +63,36 @@ def _read_requirement(document: MarkdownDocument, heading: outline.Heading, feat
         scope=feature,
     )
     sections.add(document, story)
-    for (number, criterion), extent in zip(numbered, extents, strict=True):
-        section = Section(
-            name=f"{story.name}.{criterion['own']}",
-            lead=document.reading.lines[number][criterion.start("text") :],
-            span=Span(number, 0, criterion.end("own")),
-            first_line=number,
-            body=number + 1,
-            end=extent.stop,
-            kind=Kind.REQUIREMENT,
-            scope=feature,
-        )
-        document.reading.nest(sections.add(document, section), story.name)
+    for (_, criterion), extent in zip(numbered, extents, strict=True):
+        owner = _add_criterion(document, criterion, story.name, extent, feature)
+        document.reading.nest(owner, story.name)
+
+
+def _read_bugfix(document: MarkdownDocument, feature: str) -> None:
+    lines = document.lines
+    found = [(n, c) for n, line in enumerate(lines) if (c := _CRITERION.match(line)) and c["of"]]
+    following = [number for number, _ in found[1:]] + [len(lines)]
+    for (number, criterion), stop in zip(found, following, strict=False):
+        extent = range(number, sections.end_of_bullet(lines, number, stop))
+        owner = _add_criterion(document, criterion, criterion["of"], extent, feature)
+        if re.search("current|defect", document.heading_above(number), re.IGNORECASE):
+            document.reading.artifacts[owner].inactive = "it describes the defect"
+
+
+def _add_criterion(
+    document: MarkdownDocument, found: re.Match[str], of: str, extent: range, feature: str
+) -> int:
+    section = Section(
+        name=f"{of}.{found['own']}",
+        lead=document.reading.lines[extent.start][found.start("text") :],
+        span=Span(extent.start, 0, found.end("own")),
+        first_line=extent.start,
+        body=extent.start + 1,
+        end=extent.stop,
+        kind=Kind.REQUIREMENT,
+        scope=feature,
+    )
+    return sections.add(document, section)
 
 
 def _read_tasks(document: MarkdownDocument, feature: str) -> None:

@@ -2,9 +2,10 @@
 
 import re
 
-from reqlens.model import Kind
-from reqlens.sources import ids, places
+from reqlens.model import Kind, line_span
+from reqlens.sources import ids, rules
 from reqlens.sources.formats import (
+    directives,
     front_matter,
     kiro,
     markdown_items,
@@ -12,15 +13,26 @@ from reqlens.sources.formats import (
     openspec,
     outline,
     speckit,
-    sphinx_needs,
     strictdoc,
+    tracey,
     yaml_entries,
 )
 from reqlens.sources.formats.sections import MarkdownDocument
 from reqlens.sources.reading import Reading
 
 _TRACKER_KEYS = frozenset({"assignee", "assignees", "labels"})
-_BACKLOG_NOTES = re.compile(r"(?:^|/)\.?backlog/(?:archive/)?(?:docs|decisions|milestones)/")
+_BACKLOG_NOTES = re.compile(
+    r"(?:^|/)(?:\.?backlog/(?:archive/)?(?:docs|decisions|milestones)/"
+    r"|(?:docs/(?:.*/)?doc|decisions/decision|milestones/m)-\d+ - )"
+)
+_BY_PATH = {"Kiro": kiro.read, "OpenSpec": openspec.read, "spec-kit": speckit.read}
+_BY_SYNTAX = {
+    "OpenFastTrace": openfasttrace.read,
+    "Sphinx-Needs": directives.read_myst,
+    "StrictDoc": strictdoc.read_markdown,
+    "tracey": tracey.read,
+    "Markdown": markdown_items.read,
+}
 
 
 def read(reading: Reading) -> None:
@@ -28,66 +40,51 @@ def read(reading: Reading) -> None:
     end = outline.front_matter_end(lines)
     entries = yaml_entries.read(reading, outline.front_matter_start(lines), end) if end else {}
     body = end + 1 if end and lines[end : end + 1] and lines[end][:3] in ("---", "...") else end
-    kind = _kind_as_one_item(reading, entries)
     if not reading.group and _BACKLOG_NOTES.search(reading.path):
         reading.skipped = "Backlog.md keeps notes here, not tasks"
         return
+    page = _as_one_item(reading, entries)
+    kind, rule = rules.decide(page)
     if not (reading.whole_file or (entries and kind is Kind.WORK_ITEM)):
-        document = MarkdownDocument(reading, outline.without_examples(lines, body))
-        if _read_many(document, own_id=entries["id"].text if "id" in entries else ""):
+        own_lines, unclosed = outline.without_examples(lines, body)
+        if unclosed is not None and _hides_items(reading, unclosed):
+            message = "This block is never closed, so the rest of the file was not read."
+            reading.miss(line_span(unclosed), message)
+        if _read_many(MarkdownDocument(reading, own_lines), page.name if "id" in entries else ""):
             return
     if kind:
         reading.format = "Markdown item"
-        front_matter.add_item(reading, entries, body, kind)
+        front_matter.add_item(reading, entries, body, page)
     else:
-        reading.problems.clear()
-        reading.skipped = "no front matter, heading, bullet or table row in it defines an item"
+        reading.problems = [problem for problem in reading.problems if problem.code == "unread"]
+        reading.skipped = f"no heading, bullet or row defines an item, and {rules.explained(rule)}"
 
 
 def _read_many(document: MarkdownDocument, own_id: str) -> bool:
     reading = document.reading
-    if ids.is_numbered(own_id):
-        defined = markdown_items.ids_in_headings(document)
-        if len(defined - {own_id}) < 2:
-            return False
-    for name, reader in (
-        ("Kiro", kiro.read),
-        ("OpenSpec", openspec.read),
-        ("spec-kit", speckit.read),
-        ("OpenFastTrace", openfasttrace.read),
-        ("Sphinx-Needs", sphinx_needs.read_myst),
-        ("StrictDoc", strictdoc.read_markdown),
-        ("Markdown", markdown_items.read),
-    ):
+    for name, reader in _BY_PATH.items():
         reader(document)
         if reading.artifacts or reading.skipped:
             reading.format = name
+            reading.own_lines = [] if reading.skipped else document.lines
             return True
-    return False
+    reading.own_lines = document.lines
+    if ids.is_numbered(own_id) and len(markdown_items.ids_in_headings(document) - {own_id}) < 2:
+        return False
+    return document.read_dialects(_BY_SYNTAX)
 
 
-def _kind_as_one_item(reading: Reading, entries: dict[str, yaml_entries.YamlEntry]) -> Kind | None:
-    """The file's kind if it is read as one item, or None if it is just a page."""
-    path = reading.path
-    if places.is_front_page(path) and not reading.whole_file and "id" not in entries:
-        return None
-    if reading.group:
-        return reading.group.kind
-    for key in ("kind", "type"):
-        stated = re.sub(r"[ _]", "-", entries[key].text.lower()) if key in entries else ""
-        if stated in (Kind.REQUIREMENT, Kind.USE_CASE, Kind.WORK_ITEM):
-            return Kind(stated)
-    name = entries["id"].text if "id" in entries else front_matter.id_in_file_name(path)
-    by_folder = places.kind_of_folder(path)
-    is_id = ids.is_numbered(name)
-    if by_folder is Kind.WORK_ITEM:
-        return by_folder if entries or re.search(r"\d", places.stem(path)) else None
-    if kind := (ids.kind_of(name) if is_id else None) or by_folder:
-        return kind
-    if _TRACKER_KEYS & entries.keys():
-        return Kind.WORK_ITEM
-    if is_id and "id" in entries and places.sounds_like_specification(path):
-        return Kind.REQUIREMENT
-    if "tags" in entries and (is_id or not places.is_web_page(path)):
-        return Kind.WORK_ITEM
-    return Kind.REQUIREMENT if is_id and "id" in entries and name.isupper() else None
+def _hides_items(reading: Reading, line: int) -> bool:
+    below = reading.typed_lines[line:]
+    return any(rules.NORMATIVE.search(text) or markdown_items.opens_with_id(text) for text in below)
+
+
+def _as_one_item(reading: Reading, entries: dict[str, yaml_entries.YamlEntry]) -> rules.Candidate:
+    return reading.candidate(
+        entries["id"].text if "id" in entries else front_matter.id_in_file_name(reading.path),
+        form=rules.Form.PAGE,
+        type=next((entries[key].text for key in ("kind", "type") if key in entries), ""),
+        keys=entries.keys(),
+        is_tracked=not _TRACKER_KEYS.isdisjoint(entries),
+        text=reading.text,
+    )

@@ -1,48 +1,80 @@
-"""Many items in one Markdown file: under headings, in bullets, or as table rows."""
+"""Many items in one document: under headings, in bullets or paragraphs, or as table rows."""
 
 import re
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
 
 from reqlens.model import SPECIFYING, Kind, Span
-from reqlens.sources import ids, places
+from reqlens.sources import ids, places, rules
 from reqlens.sources.formats import markdown_tables, outline, sections
 from reqlens.sources.formats.sections import MarkdownDocument, Section
 
-_GAP = r"(?:[\s:–—]|-(?!\d|(?<=: -) +\d))*+"
+_GAP = r"(?:[\s:：–—]|-(?!\d|(?<=: -) +\d))*+"
 """What parts an id from its text. It never takes the sign of a number."""
-_ID_FIRST = re.compile(
-    rf"(?:\d[\d.]* +)?[*_`\[]*(?P<id>{ids.NUMBERED})[*_`\]]*(?:[:.–—]|\s|$)"
-    rf"[\s*]*+{_GAP}(?P<title>.*)"
-)
-_ID_LAST = re.compile(rf"(?P<title>.*\S) +(?:[(\[]|\{{#)(?P<id>{ids.NUMBERED})[)\]}}]$")
-_BOLD_ID = re.compile(
-    rf"[\s>]*+(?:(?:[-*+]|\d+\.) +(?:\[.\] )?)?(?:\*\*|__)\[?(?P<id>{ids.NUMBERED})\]?"
-    rf"(?:[\s:.–—-]{_GAP}(?P<title>[^*]*?))?:?(?:\*\*|__){_GAP}(?P<text>.*)"
-)
-_PLAIN_ID = re.compile(
-    rf"\s*(?:[-*+]|\d+\.) +(?:\[.\] )?[`\[]?(?P<id>{ids.NUMBERED})"
-    rf"(?:[`\]]:? |: | [–—-] ){_GAP}(?P<text>.+)"
-)
+_BULLET = r"(?:[-*+o•]|\d+\.) +(?:\[.\] )?"
 _LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+\.) ")
+_SPEAKS_OF_IT = re.compile(r" [a-z]")
+_CLOSING_BRACKET = re.compile(r" *\*\*\] *\*\*(?s:.*)")
 _LEAST_PLAIN_BULLETS = 3
 _ABOUT_CHANGES = re.compile(r"change-?log|release.?notes", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class _Forms:
+    id_first: re.Pattern[str]
+    id_last: re.Pattern[str]
+    bold: re.Pattern[str]
+    plain: re.Pattern[str]
+
+
+@lru_cache
+def _forms(id_pattern: str, bold: str) -> _Forms:
+    id_ = f"(?P<id>{id_pattern or ids.NUMBERED})"
+    patterns = (
+        rf"(?:\d[\d.]*\s+)?[*_`\[【]*{id_}[*_`\]]*(?:[:：.–—】（\s]|$)[\s*]*+{_GAP}(?P<title>.*)",
+        rf"(?P<title>.*\S)(?: +[(\[]| +\{{#| *（){id_}[)\]}}）]$",
+        # Some teams tick an item off with an X for its code, and another for its test.
+        rf"[\s>]*+(?:{_BULLET} *)?X{{0,2}}(?:{bold})\[?{id_}\]?"
+        rf"(?:[\s:：.–—-]{_GAP}(?P<title>[^*]*?))?:?(?:{bold}){_GAP}(?P<text>.*)",
+        rf"\s*+(?:{_BULLET})?[`\[【]?{id_}(?:[`\]]:? |::? | [–—-] |[\t：】]|\]?$| (?=[A-Z][a-z]))"
+        rf"{_GAP}(?P<text>.*)",
+    )
+    return _Forms(*map(re.compile, patterns))
 
 
 def read(document: MarkdownDocument, scope: str = "") -> None:
     reading = document.reading
     if _ABOUT_CHANGES.search(places.file_name(reading.path)):
+        reading.own_lines = []
         return
-    headed = _credible(document, list(_under_headings(document)))
-    # An overview that lists the ids again cites them; the fuller form defines them.
-    taken = {section.name.casefold() for section in headed}
-    bulleted = [s for s in _in_bullets(document, _BOLD_ID) if s.name.casefold() not in taken]
-    found = sorted(headed + _credible(document, bulleted), key=lambda section: section.first_line)
-    _add_all(document, found, scope)
+    forms = _forms(reading.id_pattern, document.bold)
+    found = _likely(document, _under_headings(document))
+    for form in (forms.bold, *[forms.plain] * document.has_plain_ids):
+        # An overview that lists the ids again cites them; the fuller form defines them.
+        taken = {section.name.casefold() for section in found}
+        found += _likely(document, _in_lines(document, form), but=taken)
+    _add_all(document, sorted(found, key=lambda section: section.first_line), scope)
     markdown_tables.read(document, {section.name.casefold() for section in found}, scope)
     if not reading.artifacts:
-        _add_all(document, _in_plain_bullets(document), scope)
+        read_plain(document, scope)
+
+
+def read_plain(document: MarkdownDocument, scope: str = "") -> None:
+    """Most ids that are not bold cite. They define only in a file whose name says so."""
+    reading, name = document.reading, places.stem(document.reading.path)
+    is_meant = reading.id_pattern and reading.group
+    if not (is_meant or places.sounds_like_specification(name)) or places.sounds_like_matrix(name):
+        return
+    is_numbered = re.search(r"\d", name) and ids.kind_of(name)
+    if is_numbered or places.kind_of_folder(reading.path) in (Kind.USE_CASE, Kind.WORK_ITEM):
+        return  # the file is one item
+    found = list(_in_lines(document, _forms(reading.id_pattern, document.bold).plain))
+    if not reading.id_pattern:
+        found = [s for s in found if s.lead and ids.kind_of(s.name) in SPECIFYING]
+    if reading.id_pattern or len(found) >= _LEAST_PLAIN_BULLETS:
+        _add_all(document, found, scope)
 
 
 def _add_all(document: MarkdownDocument, found: list[Section], scope: str) -> None:
@@ -70,13 +102,18 @@ def _add_all(document: MarkdownDocument, found: list[Section], scope: str) -> No
 
 
 def ids_in_headings(document: MarkdownDocument) -> set[str]:
-    return {section.name for section in _credible(document, list(_under_headings(document)))}
+    return {section.name for section in _likely(document, _under_headings(document))}
+
+
+def opens_with_id(line: str) -> bool:
+    found = _forms("", "").id_first.match(line.lstrip("#-*> "))
+    return bool(found and ids.kind_of(found["id"]))
 
 
 def _under_headings(document: MarkdownDocument) -> Iterator[Section]:
+    forms = _forms(document.reading.id_pattern, document.bold)
     for heading in document.headings:
-        found = _ID_FIRST.match(heading.text) or _ID_LAST.match(heading.text)
-        if found and ids.is_numbered(found["id"]):
+        if found := forms.id_first.match(heading.text) or forms.id_last.match(heading.text):
             start, end = found.span("id")
             yield Section(
                 name=found["id"],
@@ -85,46 +122,38 @@ def _under_headings(document: MarkdownDocument) -> Iterator[Section]:
                 first_line=heading.line,
                 body=heading.line + 1,
                 end=heading.end,
-                may_restate=found.re is _ID_LAST or heading.text.endswith(f"{{#{found['id']}}}"),
+                may_restate=found.re is forms.id_last
+                or heading.text.endswith(f"{{#{found['id']}}}")
+                or _speaks_of_it(found),
             )
 
 
-def _in_plain_bullets(document: MarkdownDocument) -> list[Section]:
-    """Most such lists cite. They define only in a file whose name says that it specifies."""
-    path = document.reading.path
-    name = places.stem(path)
-    if not places.sounds_like_specification(name) or places.sounds_like_matrix(name):
-        return []
-    is_numbered = re.search(r"\d", name) and ids.kind_of(name)
-    if is_numbered or places.kind_of_folder(path) in (Kind.USE_CASE, Kind.WORK_ITEM):
-        return []  # the file is one item
-    found = [s for s in _in_bullets(document, _PLAIN_ID) if ids.kind_of(s.name) in SPECIFYING]
-    return found if len(found) >= _LEAST_PLAIN_BULLETS else []
-
-
-def _in_bullets(document: MarkdownDocument, form: re.Pattern[str]) -> Iterator[Section]:
+def _in_lines(document: MarkdownDocument, form: re.Pattern[str]) -> Iterator[Section]:
     for number, line in enumerate(document.lines):
-        if (found := form.match(line)) and ids.is_numbered(found["id"]):
+        if found := form.match(line):
+            title = found.groupdict().get("title") or ""
             yield Section(
                 name=found["id"],
-                title=found.groupdict().get("title") or "",
+                title="" if title.strip() == "[" else title,
                 lead=document.reading.lines[number][found.start("text") :],
                 span=Span(number, *found.span("id")),
                 first_line=number,
                 body=number + 1,
                 end=len(document.lines),
-                may_restate=form is _PLAIN_ID,
+                may_restate="title" not in form.groupindex or _speaks_of_it(found),
+                quoted=line.startswith(">"),
             )
 
 
-def _credible(document: MarkdownDocument, found: list[Section]) -> list[Section]:
-    """Leaves out words that only look like ids, such as `Step1` or a lone `GPT-4`."""
-    reading = document.reading
-    expected = reading.group is not None or places.sounds_like_specification(reading.path)
-    sizes = Counter(ids.family(section.name) for section in found)
+def _speaks_of_it(found: re.Match[str]) -> bool:
+    """As `REQ-1 is done` does, and `REQ-1: done` and `REQ-1 Stop` do not."""
+    return bool(_SPEAKS_OF_IT.match(found.string, found.end("id")))
 
-    def is_credible(name: str) -> bool:
-        signs = expected, sizes[ids.family(name)] > 1, bool(re.search("[-_]", name))
-        return ids.kind_of(name) is not None or sum(signs) >= (2 if name[:2].isupper() else 3)
 
-    return [section for section in found if is_credible(section.name)]
+def _likely(
+    document: MarkdownDocument, sections: Iterator[Section], but: set[str] | None = None
+) -> list[Section]:
+    free = (s for s in sections if s.first_line not in document.taken)
+    found = [s for s in free if s.name.casefold() not in (but or ())]
+    likely = document.reading.likely_ids([s.name for s in found], rules.Form.SECTION)
+    return [section for section in found if section.name in likely]

@@ -3,14 +3,11 @@
 import re
 from bisect import bisect_left, bisect_right
 
-from reqlens.model import Kind, Naming, Role, Span
-from reqlens.sources import ids
+from reqlens.model import Naming, Role, Span
 from reqlens.sources.formats import outline, sections
 from reqlens.sources.formats.sections import MarkdownDocument, Section
 
-_ID_LINE = re.compile(r"`{0,2}(([A-Za-z]+~\w[\w.-]*)~(\d+))`{0,2}\s*(?:<a .*)?$")
-
-
+_ID_LINE = re.compile(r"`{0,2}(([A-Za-z]+~\w[\w.-]*)~(\d+))(?:`{1,2}(?! *[,:a-z])|\s*(?:<.*)?$)")
 _FORWARD = re.compile(
     r"[\s*+`-]*(?P<type>[A-Za-z]+) *--> *(?P<needs>[A-Za-z]+(?: *, *[A-Za-z]+)*) *: *"
     r"(?P<id>[A-Za-z]+~(?P<name>\w[\w.-]*)~(?P<revision>\d+))"
@@ -44,7 +41,6 @@ def read(document: MarkdownDocument) -> None:
             first_line=heading.line if heading else number,
             body=number + 1,
             end=min([next_item, *heading_lines[index : index + 1]]),
-            kind=ids.kind_of(id_[2]) or Kind.REQUIREMENT,
             naming=Naming.GLOBAL,
             type=id_[2].partition("~")[0],
         )
@@ -63,7 +59,6 @@ def _add_forward(document: MarkdownDocument, number: int, found: re.Match[str]) 
         first_line=number,
         body=number + 1,
         end=number + 1,
-        kind=Kind.REQUIREMENT,
         naming=Naming.GLOBAL,
         type=found["type"],
     )

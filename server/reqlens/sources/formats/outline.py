@@ -47,13 +47,16 @@ def front_matter_start(lines: list[str]) -> int:
     return first + 1 if fields.YAML_KEY.match(opening) or opening[:1] in "#-" else 0
 
 
-def without_examples(lines: list[str], start: int = 0) -> list[str]:
-    """The lines, with front matter, fenced code, HTML comments and `oft:off` regions emptied."""
-    kept = [""] * start
+def without_examples(lines: list[str], start: int = 0) -> tuple[list[str], int | None]:
+    """The lines, with front matter, fenced code, HTML comments and `oft:off` regions emptied.
+
+    Also the line of a fence or comment that is never closed.
+    """
+    kept, opened = [""] * start, 0
     fence = closer = ""
     for line in lines[start:]:
         found = _FENCE.match(line) if "```" in line or "~~~" in line else None
-        visible = ""
+        visible, opened = "", opened if fence or closer else len(kept)
         if fence:
             if found and found[1].startswith(fence) and not found[2].strip():
                 fence = ""
@@ -68,7 +71,7 @@ def without_examples(lines: list[str], start: int = 0) -> list[str]:
         else:
             visible = line
         kept.append(visible)
-    return kept
+    return kept, opened if fence or closer == "-->" else None
 
 
 def _is_directive(info: str) -> bool:

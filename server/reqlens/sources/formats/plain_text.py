@@ -2,9 +2,10 @@
 
 import re
 
-from reqlens.model import Artifact, Kind, Naming, line_span
-from reqlens.sources import ids, places
-from reqlens.sources.formats import front_matter
+from reqlens.model import Artifact, Naming, line_span
+from reqlens.sources import ids, rules
+from reqlens.sources.formats import front_matter, markdown_items
+from reqlens.sources.formats.sections import MarkdownDocument
 from reqlens.sources.reading import Reading, joined
 
 _NAME_LABEL = re.compile(
@@ -13,11 +14,6 @@ _NAME_LABEL = re.compile(
     re.IGNORECASE,
 )
 _ID_LABEL = re.compile(rf"\s*(?:use[ -]?case )?id: *({ids.NUMBERED})\s*$", re.IGNORECASE)
-_USE_CASE_LABEL = re.compile(
-    r"^\W*(?:use[ -]?case|(?:primary |participating )?actors?\b|attor[ei]\b|akteure?\b|acteurs?\b)",
-    re.IGNORECASE | re.MULTILINE,
-)
-_SENTENCE = re.compile(r"^[^#\n]*?(?:[^\W\d]{1,30},? ){4}", re.MULTILINE)
 _OPENING_LINES = 8
 _LONGEST_TITLE = 120
 
@@ -26,26 +22,33 @@ def read(reading: Reading) -> None:
     reading.format = "plain text"
     lines = _plain_lines(reading)
     name = front_matter.id_in_file_name(reading.path)
-    kind = _kind(reading, name, joined(line[:500] for line in lines[: _OPENING_LINES * 2]))
+    if lines is reading.lines and not reading.whole_file:
+        reading.own_lines = reading.typed_lines
+        markdown_items.read_plain(MarkdownDocument(reading, reading.own_lines))
+        if reading.artifacts:
+            return
+    opening = joined(line[:500] for line in lines[: _OPENING_LINES * 2])
+    candidate = reading.candidate(name, form=rules.Form.TEXT, text=opening)
+    kind, rule = rules.decide(candidate)
     if not kind:
-        reading.skipped = "neither its folder, its name nor its first lines mark it as an item"
+        reading.skipped = rules.explained(rule)
         return
     text = [line for line in lines if line.strip()]
     if stated := next(filter(None, map(_ID_LABEL.match, text[:_OPENING_LINES])), None):
         name = stated[1]
         text.remove(stated.string)
     title = _take_title(text)
-    reading.add(
+    reading.add_item(
         Artifact(
             name=name,
-            kind=kind,
             title=" ".join(title.split()),
             text=joined(text),
             span=line_span(0),
             first_line=0,
             last_line=len(reading.lines) - 1,
             naming=Naming.FREE if stated else Naming.DERIVED,
-        )
+        ),
+        candidate,
     )
 
 
@@ -56,21 +59,6 @@ def _plain_lines(reading: Reading) -> list[str]:
 
     plain: str = rtf_to_text(reading.text, errors="replace")
     return plain.encode(errors="replace").decode().split("\n")
-
-
-def _kind(reading: Reading, name: str, opening: str) -> Kind | None:
-    if reading.group:
-        return reading.group.kind
-    if places.is_front_page(reading.path):
-        return None
-    is_id = ids.is_numbered(name)
-    by_name = ids.kind_of(name) if is_id else None
-    by_folder = places.kind_of_folder(reading.path)
-    if len(_USE_CASE_LABEL.findall(opening)) >= (1 if is_id or by_folder else 2):
-        return by_name or Kind.USE_CASE
-    if not _SENTENCE.search(opening):  # such as pip's requirements/dev.txt
-        return None
-    return by_name or by_folder or (Kind.REQUIREMENT if is_id and name.isupper() else None)
 
 
 def _take_title(lines: list[str]) -> str:

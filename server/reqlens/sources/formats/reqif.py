@@ -1,15 +1,12 @@
 """ReqIF files, alone or zipped as `.reqifz`."""
 
 import re
-from xml.etree.ElementTree import Element, ParseError
-
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import fromstring
+from xml.etree.ElementTree import Element
 
 from reqlens.model import Artifact, Naming, Role, Tag, line_span
 from reqlens.sources import relations
-from reqlens.sources.formats import archives, fields
-from reqlens.sources.reading import Reading, Unreadable
+from reqlens.sources.formats import archives, fields, xml_trees
+from reqlens.sources.reading import Reading
 from reqlens.text.decoding import decode
 
 # Vendors name attributes differently. Each list runs from the surest name to the least sure.
@@ -34,7 +31,7 @@ def read_zipped(reading: Reading) -> None:
 
 
 def _read_document(reading: Reading, text: str, *, has_lines: bool) -> None:
-    root = _parse(text)
+    root = xml_trees.parse(text)
     names = {
         e.get("IDENTIFIER"): e.get("LONG-NAME", "") for e in root.iter() if e.get("IDENTIFIER")
     }
@@ -42,7 +39,8 @@ def _read_document(reading: Reading, text: str, *, has_lines: bool) -> None:
     owners: dict[str | None, int] = {}
     for element in root.iterfind(".//{*}SPEC-OBJECT"):
         if artifact := _artifact(reading, element, names, next(lines, 0)):
-            owners[element.get("IDENTIFIER")] = reading.add(artifact)
+            owners[element.get("IDENTIFIER")] = reading.add_item(artifact)
+    known = {e.get("IDENTIFIER", "") for e in root.iterfind(".//{*}SPEC-OBJECT")}
     reading.skipped = "its objects are all headings, or have no text"
     for relation in root.iterfind(".//{*}SPEC-RELATION"):
         source, target = (
@@ -50,20 +48,15 @@ def _read_document(reading: Reading, text: str, *, has_lines: bool) -> None:
             for end in ("SOURCE", "TARGET")
         )
         type_ = names.get(relation.findtext("{*}TYPE/*", "").strip(), "")
+        for end in {source, target} - known:
+            span = reading.artifacts[owners[source]].span if source in owners else line_span(0)
+            message = f"A relation was not read: no object has the identifier {end!r}."
+            cause = f"Relations in {reading.path} lead to objects that are not in the workspace."
+            reading.miss(span, message, unless=end, cause=cause)
         if source in owners:
             span = reading.artifacts[owners[source]].span
             role = relations.role_named(type_) if type_ else (Role.REFINES, False)
             reading.cite(owners[source], target, span, *role, required=False)
-
-
-def _parse(text: str) -> Element:
-    try:
-        root: Element = fromstring(text.lstrip())
-    except DefusedXmlException as error:
-        raise Unreadable("it declares XML entities, which reqlens refuses") from error
-    except ParseError as error:
-        raise Unreadable(f"it is not valid XML ({error})", error.position[0] - 1) from error
-    return root
 
 
 def _object_lines(text: str) -> list[int]:
@@ -113,7 +106,7 @@ def _artifact(
     artifact = Artifact(
         name=name,
         alias=identifier,
-        kind=reading.kind(name, type_=type_),
+        type=type_,
         title=" ".join(title.split()),
         text=text,
         span=line_span(line),
@@ -125,7 +118,6 @@ def _artifact(
     for key, said in others:
         if said not in (name, title, text):
             fields.describe(artifact, key, said)
-    artifact.type = artifact.type or type_
     return artifact
 
 

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -21,6 +22,23 @@ class MarkdownDocument:
     reading: Reading
     lines: list[str]
     """Without examples."""
+    bold: str = r"\*\*|__"
+    has_plain_ids: bool = False
+    """An id that opens a paragraph defines an item, even if it is not bold."""
+    taken: set[int] = field(default_factory=set)
+    """The lines of the items that another dialect has found."""
+
+    def read_dialects(self, readers: Mapping[str, Callable[["MarkdownDocument"], None]]) -> bool:
+        """One file may mix them. Returns whether it has any item."""
+        found, artifacts = [], self.reading.artifacts
+        for name, reader in readers.items():
+            earlier = len(artifacts)
+            reader(self)
+            found += [name] * (len(artifacts) > earlier)
+            for item in artifacts[earlier:]:
+                self.taken.update(range(item.first_line, item.last_line + 1))
+        self.reading.format = " and ".join(found)
+        return bool(found)
 
     @cached_property
     def headings(self) -> list[outline.Heading]:
@@ -30,8 +48,8 @@ class MarkdownDocument:
     def footnotes(self) -> dict[str, str]:
         return dict(_FOOTNOTE_TEXT.findall("\n".join(self.lines)))
 
-    def chapter_at(self, line: int) -> str:
-        """The heading above an item that starts on a line."""
+    def heading_above(self, line: int) -> str:
+        """For a line that is a heading itself, the one that it stands under."""
         index = bisect_right(self.headings, line, key=lambda heading: heading.line)
         nearest = self.headings[index - 1] if index else None
         return (nearest.parent if nearest.line == line else nearest.text) if nearest else ""
@@ -55,18 +73,16 @@ class Section:
     scope: str = ""
     revision: str = ""
     type: str = ""
+    quoted: bool = False
+    """Its lines open with `>`, which is no part of its text."""
     inner: list[range] = field(default_factory=list)
     """The lines of the items inside it, in order."""
 
 
 def add(document: MarkdownDocument, section: Section) -> int:
     reading = document.reading
-    # One entry of the configuration cannot name both a file's stories and its requirements.
-    is_story = section.kind is Kind.USE_CASE
-    keeps_kind = not reading.group or (is_story and reading.group.kind is Kind.REQUIREMENT)
     artifact = Artifact(
         name=section.name,
-        kind=section.kind if section.kind and keeps_kind else reading.kind(section.name),
         title=section.title.strip(),
         text="",
         span=section.span,
@@ -78,8 +94,9 @@ def add(document: MarkdownDocument, section: Section) -> int:
         revision=section.revision,
         type=section.type,
     )
-    owner = reading.add(artifact)
-    reading.chapters[owner] = document.chapter_at(section.first_line)
+    candidate = reading.candidate(section.name, by_format=section.kind, type=section.type)
+    owner = reading.add_item(artifact, candidate)
+    reading.chapters[owner] = document.heading_above(section.first_line)
     text = [section.lead]
     starts = [section.body, *(lines.stop for lines in section.inner)]
     ends = [*(lines.start for lines in section.inner), section.end]
@@ -87,12 +104,16 @@ def add(document: MarkdownDocument, section: Section) -> int:
         while number < end:
             after = _take_field(document, owner, number, end, is_led_into=_leads_in(text))
             if after == number and not outline.is_underline(document.lines[number]):
-                text.append(reading.lines[number])
+                text.append(_unquoted(reading.lines[number], section))
             number = max(after, number + 1)
     artifact.text = joined(text)
     for note in sorted(set(_FOOTNOTE.findall(artifact.text))) if "[^" in artifact.text else ():
         meaning.add_field(artifact, f"Footnote {note}", document.footnotes.get(note, ""))
     return owner
+
+
+def _unquoted(line: str, section: Section) -> str:
+    return line.removeprefix(">").removeprefix(" ") if section.quoted else line
 
 
 def _leads_in(text: list[str]) -> bool:

@@ -1,178 +1,178 @@
-"""Sphinx-Needs, in reStructuredText and MyST.
+"""The items of Sphinx-Needs and of sphinx-traceability.
 
 Directive and link names are set in `conf.py`, which is never run. So any directive with an `:id:`
 is an item, and any option whose values are known ids is a link.
 """
 
 import re
+from dataclasses import dataclass, field
+from hashlib import sha1
 from textwrap import dedent
 
-from reqlens import limits
-from reqlens.model import Artifact, Field, ListStyle, Naming, Span
+from reqlens.model import Artifact, Field, Naming, Role, Span
 from reqlens.sources import ids, relations
-from reqlens.sources.formats import fields, openfasttrace
+from reqlens.sources.formats import fields
 from reqlens.sources.formats.sections import MarkdownDocument
-from reqlens.sources.reading import Reading, Unreadable, joined
+from reqlens.sources.reading import Reading, joined
+from reqlens.sources.relations import Relation
 
-_DIRECTIVE = re.compile(r"\s*\.\. +([\w:-]+?)::(?: +(.*))?$")
-_FENCED_DIRECTIVE = re.compile(r"\s*(`{3,}|:{3,}|~{3,})\{([\w-]+)\} *(.*)")
-_OPTION = re.compile(r"\s*:([\w-]+):(?= |$)")
-_LITERAL = frozenset(
-    {"code", "code-block", "sourcecode", "literalinclude", "parsed-literal", "raw"}
-)
-_TOO_DEEP = f"its directives are nested more than {limits.NESTING} deep"
 _NOT_NEEDS = frozenset({"needextend", "needimport", "needservice"})
+_DEFAULT_PREFIXES = {"req": "R_", "spec": "S_", "impl": "I_", "test": "T_", "need": "N_"}
+_EXPRESSION = re.compile(r"\[\[.*?\]\]|(?<=\w)\[(?!version ?==)[^\]]*+\]")
+_LISTED_ID = re.compile(r"(?:^|(?<=[,;\[])|(?<=^ )|(?<=[,;-] )) *+([A-Z]\w{4,}+)(?= *(?:[,;\]]|$))")
+_LIST_ENTRY = re.compile(r"( *)[*-] +(?:\((?P<id>[\w.-]+)\) *)?(?P<text>.*)")
+_LIST_OPTIONS = re.compile(r"\(\((.*?)\)\)")
+_LIST_OPTION = re.compile(r"""(\w+)= *["']([^"']*)""")
 
 
-def read_rst(reading: Reading) -> None:
-    lines = _without_examples(reading.typed_lines)
-    starts = {
-        number: found
-        for number, line in enumerate(lines)
-        if (found := _DIRECTIVE.match(line)) and found[1] not in _NOT_NEEDS
-    }
-    blocks = {
-        number: (found[2] or "", _block_end(reading.typed_lines, number))
-        for number, found in starts.items()
-    }
-    _read_blocks(reading, lines, blocks, {number: found[1] for number, found in starts.items()})
-    reading.format = "Sphinx-Needs"
-    if not reading.artifacts:
-        reading.format = "OpenFastTrace"
-        openfasttrace.read(MarkdownDocument(reading, lines))
+@dataclass
+class Directive:
+    type: str
+    title: str
+    start: int
+    end: int
+    """The line after its content."""
+    after: int
+    """The line after its closing fence, if it has one."""
+    body: int = 0
+    options: dict[str, Field] = field(default_factory=dict)
 
-
-def read_myst(document: MarkdownDocument) -> None:
-    lines = document.lines
-    blocks: dict[int, tuple[str, int]] = {}
-    types: dict[int, str] = {}
-    unclosed: list[tuple[int, str]] = []
-    for number, line in enumerate(lines):
-        if found := _FENCED_DIRECTIVE.match(line):
-            unclosed.append((number, found[1]))
-            if len(unclosed) > limits.NESTING:
-                raise Unreadable(_TOO_DEEP, number)
-            if found[2] not in _NOT_NEEDS:
-                blocks[number], types[number] = (found[3], len(lines)), found[2]
-        elif unclosed and line.strip() == unclosed[-1][1]:
-            start, _ = unclosed.pop()
-            if start in blocks:
-                blocks[start] = blocks[start][0], number
-    _read_blocks(document.reading, lines, blocks, types)
-
-
-def _read_blocks(
-    reading: Reading, lines: list[str], blocks: dict[int, tuple[str, int]], types: dict[int, str]
-) -> None:
-    """`blocks` gives each directive's title and end by its first line."""
-    options = {start: _options(lines, start, end) for start, (_, end) in blocks.items()}
-    needs = [start for start in blocks if "id" in options[start] or ids.kind_of(types[start])]
-    for position, start in enumerate(needs):
-        title, end = blocks[start]
-        body = max([start, *(place.last_line for place in options[start].values())]) + 1
-        own_lines = set(range(body, end))
-        # A title may be wrapped over the lines before the first option.
-        wrapped = lines[start + 1 : min((p.line for p in options[start].values()), default=0)]
-        title = " ".join([title, *map(str.strip, wrapped)])
-        for inner in needs[position + 1 :]:
-            if inner >= end:
-                break
-            own_lines -= set(range(inner, blocks[inner][1] + (lines[inner].lstrip()[0] != ".")))
-        text = dedent("\n".join(reading.lines[number] for number in sorted(own_lines)))
-        heading = types[start], title.strip()
-        _add_need(reading, lines, range(start, end), heading, joined([text]), options[start])
-
-
-def _add_need(
-    reading: Reading,
-    lines: list[str],
-    extent: range,
-    heading: tuple[str, str],
-    text: str,
-    options: dict[str, Field],
-) -> None:
-    type_, title = heading
-
-    def parts(key: str) -> list[tuple[str, Span]]:
-        place = options.get(key)
+    def parts(self, key: str, lines: list[str]) -> list[tuple[str, Span]]:
+        """An option's value on each of its lines."""
+        place = self.options.get(key)
         numbers = range(place.line, place.last_line + 1) if place else ()
         starts = ((n, place.column if place and n == place.line else 0) for n in numbers)
         return [(lines[n][column:], Span(n, column, column)) for n, column in starts]
 
-    def values(key: str) -> list[tuple[str, Span]]:
-        return [v for text, at in parts(key) for v in fields.values(text, at.line, at.start)]
+    def values(self, key: str, lines: list[str]) -> list[tuple[str, Span]]:
+        bare = (
+            (re.sub(r"""^ *- |["'\[\]]""", _blank, text), at) for text, at in self.parts(key, lines)
+        )
+        return [value for text, at in bare for value in fields.values(text, at.line, at.start)]
 
-    stated = values("id")
-    name, span = stated[0] if stated else (title, Span(extent.start, 0, len(lines[extent.start])))
+
+def add_items(document: MarkdownDocument, directives: list[Directive]) -> None:
+    reading, lines = document.reading, document.lines
+    needs = [d for d in directives if d.type not in _NOT_NEEDS and _is_an_item(d)]
+    for position, need in enumerate(needs):
+        own_lines = set(range(need.body, need.end))
+        for inner in (needs[index] for index in range(position + 1, len(needs))):
+            if inner.start >= need.end:
+                break
+            own_lines -= set(range(inner.start, inner.after))
+        text = dedent("\n".join(reading.lines[number] for number in sorted(own_lines)))
+        flags = [value.lower() for value, _ in need.values("delete", lines)]
+        if "delete" not in need.options or flags in (["false"], ["no"]):
+            _add_need(reading, lines, need, joined([text]))
+    for directive in directives:
+        if directive.type == "list2need":
+            _add_list(document, directive)
+        elif directive.type == "item-link":
+            message = "The links that this directive makes were not read."
+            cause = "Links made by `item-link` are not read. Write them as options of the items."
+            reading.miss(Span(directive.start, 0, 0), message, cause=cause)
+
+
+def _is_an_item(directive: Directive) -> bool:
+    is_known = directive.type in ("item", *_DEFAULT_PREFIXES) or ids.kind_of(directive.type)
+    return "id" in directive.options or bool(is_known)
+
+
+def _generated_id(type_: str, title: str) -> str:
+    """As Sphinx-Needs makes it, for one of its own types, under its default settings."""
+    digest = sha1(title.encode(errors="replace"), usedforsecurity=False).hexdigest()
+    return _DEFAULT_PREFIXES[type_] + digest[:5].upper() if type_ in _DEFAULT_PREFIXES else ""
+
+
+def _add_need(reading: Reading, lines: list[str], need: Directive, text: str) -> None:
+    title, stated = need.title.strip(), need.values("id", lines)
+    if need.type == "item" and title and not stated:
+        name, _, title = title.partition(" ")
+        start = max(0, lines[need.start].find(name, lines[need.start].find("item") + len("item")))
+        stated = [(name, Span(need.start, start, min(start + len(name), len(lines[need.start]))))]
+    name, span = stated[0] if stated else (title, Span(need.start, 0, len(lines[need.start])))
     if not name:
         return
-    owner = reading.add(
-        Artifact(
-            name=name,
-            kind=reading.kind(name, type_=type_),
-            type=type_,
-            title=title,
-            text=text,
-            span=span,
-            first_line=extent.start,
-            last_line=max(extent.start, extent.stop - 1),
-            naming=Naming.GLOBAL if stated else Naming.DERIVED,
-            revision=next((value for value, _ in values("version")), ""),
-            tags=tuple(t for v, at in values("tags") for t in fields.tags(v, at.line, at.start)),
-            tag_field=options.get("tags"),
-        )
+    item = Artifact(
+        name=name if stated else _generated_id(need.type, title) or name,
+        type=need.type,
+        title=title.strip(),
+        text=text,
+        span=span,
+        first_line=need.start,
+        last_line=max(need.start, need.end - 1),
+        naming=Naming.GLOBAL if stated else Naming.DERIVED,
+        revision=next((value for value, _ in need.values("version", lines)), ""),
+        tags=tuple(
+            t for v, at in need.values("tags", lines) for t in fields.tags(v, at.line, at.start)
+        ),
+        tag_field=need.options.get("tags"),
     )
-    for key, place in options.items():
-        if key not in ("id", "tags"):
-            typed = " ".join(value for value, _ in parts(key))
+    owner = reading.add_item(item)
+    for key, place in need.options.items():
+        if key not in ("id", "tags", "delete"):
+            parts = need.parts(key, lines)
             if key != "version":
-                fields.describe(reading.artifacts[owner], key, typed)
+                fields.describe(item, key, " ".join(value for value, _ in parts))
             if relation := relations.of_field(key):
                 reading.link_fields.append(place)
-            for value, at in parts(key):
-                fields.cite_ids(reading, owner, value, at, relation)
+            for value, at in parts:
+                cite(reading, owner, value, at, relation)
 
 
-def _options(lines: list[str], start: int, end: int) -> dict[str, Field]:
-    options: dict[str, Field] = {}
-    last: Field | None = None
-    for number in range(start + 1, end):
-        line = lines[number]
-        if found := _OPTION.match(line):
-            last = Field(number, found.end(), number, ListStyle.COMMAS)
-            options[relations.plain_key(found[1])] = last
-        elif not line.strip() or (last and _indent(line) <= _indent(lines[last.line])):
-            break
-        elif last:
-            last.last_line = number
-    return options
+def cite(reading: Reading, owner: int, value: str, at: Span, relation: Relation | None) -> None:
+    """Conditions and functions name no target. An id needs no digit, if it is listed alone."""
+    value, earlier = _EXPRESSION.sub(_blank, value), len(reading.citations)
+    fields.cite_ids(reading, owner, value, at, relation)
+    if not relation:
+        return
+    cited = {citation.span.start: citation for citation in reading.citations[earlier:]}
+    is_required = relation[0] not in (Role.RELATES, Role.SUPERSEDES)
+    for found in _LISTED_ID.finditer(value):
+        span = Span(at.line, at.start + found.start(1), at.start + found.end(1))
+        if span.start in cited:
+            cited[span.start].required |= is_required
+        else:
+            reading.cite(
+                owner, found[1], span, *relation, required=is_required and found[1].isupper()
+            )
+    for citation in cited.values():  # a part, as in `REQ_1.a`
+        citation.required |= is_required and ids.is_id(citation.name.rpartition(".")[0])
 
 
-def _without_examples(lines: list[str]) -> list[str]:
-    """Empties literal blocks and comments."""
-    kept = list(lines)
-    for number, line in enumerate(kept):
-        bare = line.strip()
-        directive = _DIRECTIVE.match(line)
-        if directive and _indent(line) > 4 * limits.NESTING:
-            raise Unreadable(_TOO_DEEP, number)
-        is_comment = not directive and (bare == ".." or bare.startswith(".. "))
-        if directive[1] in _LITERAL if directive else is_comment or bare.endswith("::"):
-            end = _block_end(kept, number)
-            kept[number + 1 : end] = [""] * (end - number - 1)
-    return kept
+def _add_list(document: MarkdownDocument, directive: Directive) -> None:
+    """Each level of the list has a type, and each entry is a part of the one above it."""
+    reading, lines = document.reading, document.lines
+    types = [value for value, _ in directive.values("types", lines)] or ["req"]
+    entries = [
+        (n, e) for n in range(directive.body, directive.end) if (e := _LIST_ENTRY.match(lines[n]))
+    ]
+    around: list[tuple[int, str]] = []
+    for (number, entry), end in zip(
+        entries, [*(n for n, _ in entries[1:]), directive.end], strict=False
+    ):
+        while around and around[-1][0] >= len(entry[1]):
+            around.pop()
+        typed = joined([entry["text"], *map(str.strip, reading.lines[number + 1 : end])])
+        text, type_ = _LIST_OPTIONS.sub("", typed).strip(), types[min(len(around), len(types) - 1)]
+        title = re.split(r"[.\n]", text)[0]
+        item = Artifact(
+            name=entry["id"] or _generated_id(type_, title) or title,
+            type=type_, title=title, text=text, first_line=number, last_line=end - 1,
+            span=Span(number, *(entry.span("id") if entry["id"] else (0, 0))),
+            naming=Naming.GLOBAL if entry["id"] else Naming.DERIVED,
+        )  # fmt: skip
+        owner = reading.add_item(item)
+        for key, value in _LIST_OPTION.findall(" ".join(_LIST_OPTIONS.findall(typed))):
+            fields.describe(item, key, value)
+            earlier = len(reading.citations)
+            cite(reading, owner, value, item.span, relations.of_field(relations.plain_key(key)))
+            for citation in reading.citations[earlier:]:
+                citation.span = Span(number, 0, 0)
+        if around:
+            reading.nest(owner, around[-1][1])
+        around.append((len(entry[1]), item.name))
 
 
-def _block_end(lines: list[str], start: int) -> int:
-    """The line after the last one that is indented below `start`."""
-    indent, end = _indent(lines[start]), start + 1
-    for number in range(start + 1, len(lines)):
-        if lines[number].strip():
-            if _indent(lines[number]) <= indent:
-                break
-            end = number + 1
-    return end
-
-
-def _indent(line: str) -> int:
-    return len(line[: len(line) - len(line.lstrip())].expandtabs())
+def _blank(found: re.Match[str]) -> str:
+    return " " * len(found[0])

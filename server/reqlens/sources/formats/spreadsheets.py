@@ -9,7 +9,7 @@ from functools import reduce
 from reqlens import limits
 from reqlens.config import Columns
 from reqlens.model import line_span
-from reqlens.sources import ids, places
+from reqlens.sources import ids, leftovers, places, rules
 from reqlens.sources.formats import archives, columns
 from reqlens.sources.formats.columns import Cell
 from reqlens.sources.reading import Reading, Unreadable
@@ -21,6 +21,8 @@ DELIMITERS = ",;\t|"
 REPORT_MARK = "reqlens report"
 """The first cell of a workbook whose rows only repeat the workspace's items."""
 ROWS_TO_FIND_A_HEADER_IN = 30
+_NO_HEADER = "no header row names an id column and a title or text column of items"
+_ADVICE = "Set `columns` for this file in reqlens.toml."
 # A cell or a row that is only formatted closes itself, and takes no room.
 _FILLED = re.compile(rb"""<(?:\w+:)?(?:c|row)\s[^<>]*?\br=["']([A-Za-z]*)(\d+)[^<>]*+(?<!/)>""")
 
@@ -28,11 +30,20 @@ _FILLED = re.compile(rb"""<(?:\w+:)?(?:c|row)\s[^<>]*?\br=["']([A-Za-z]*)(\d+)[^
 def read_csv(reading: Reading) -> None:
     reading.format = "CSV"
     opening = reading.text[:20_000]
-    stated = _stated_columns(reading)
     for delimiter in DELIMITERS:
-        if _find_header(csv_rows(opening, delimiter, strict=False), stated):
-            _read_sheet(reading, csv_rows(reading.text, delimiter, strict=True))
+        # Tables of data can be huge, so the opening decides whether the rest is parsed.
+        if _items_in(reading, csv_rows(opening, delimiter, strict=False)):
+            try:
+                _read_sheet(reading, csv_rows(reading.text, delimiter, strict=True))
+            except Unreadable as error:
+                reading.fail(error.line, f"This file was not read: {error}.")
+                reading.skipped = str(error)
+                return
             break
+    else:
+        _report_if_specifying(
+            reading, [(n, re.split("[,;\t|]", x)) for n, x in enumerate(opening.split("\n"))]
+        )
     _explain_if_empty(reading)
 
 
@@ -112,15 +123,24 @@ def _find_header(rows: Rows, stated: Columns) -> tuple[int, columns.ColumnMap] |
     return None
 
 
+def _items_in(reading: Reading, rows: Rows) -> tuple[int, columns.ColumnMap] | None:
+    """The header's place and meaning, if the rows below it are items."""
+    if not (found := _find_header(rows, _stated_columns(reading))):
+        return None
+    index, mapping = found
+    names = [row[mapping.id].strip() for _, row in rows[index + 1 :][:50] if mapping.id < len(row)]
+    is_stated = reading.id_pattern and any(re.fullmatch(reading.id_pattern, n) for n in names)
+    return (
+        found if reading.group or is_stated or _holds_items(reading.path, mapping, names) else None
+    )
+
+
 def _read_sheet(reading: Reading, rows: Rows) -> None:
-    found = _find_header(rows, _stated_columns(reading))
-    if not found:
+    if not (found := _items_in(reading, rows)):
+        _report_if_specifying(reading, rows)
         return
     index, mapping = found
     header, body = rows[index][1], rows[index + 1 :]
-    names = [row[mapping.id].strip() for _, row in body[:50] if mapping.id < len(row)]
-    if not reading.group and not _holds_items(reading.path, mapping, names):
-        return
     for line, row in body:
         cells = [Cell(text.strip(), line_span(line)) for text in row]
         cells += [Cell("", line_span(line))] * (len(header) - len(row))
@@ -146,8 +166,21 @@ def _holds_items(path: str, mapping: columns.ColumnMap, names: Sequence[str]) ->
     )
 
 
+def _report_if_specifying(reading: Reading, rows: Rows) -> None:
+    """A row with an id and the wording of a requirement, in a table that was not read."""
+    for line, row in rows[:ROWS_TO_FIND_A_HEADER_IN] if not reading.group else ():
+        name = next((c for cell in row if ids.is_numbered(c := cell.strip(' "'))), "")
+        if name and any(rules.NORMATIVE.search(cell) for cell in row):
+            message = f"{name} looks like an item, but was not read: {_NO_HEADER}. {_ADVICE}"
+            reading.miss(line_span(line), message, unless=name)
+            return
+
+
 def _explain_if_empty(reading: Reading) -> None:
     if not reading.artifacts:
-        reading.skipped = "no header row names an id column and a title or text column of items"
+        reading.skipped = _NO_HEADER
+        is_matrix = places.sounds_like_matrix(places.file_name(reading.path))
         if reading.group:
-            reading.fail(0, f"No items were read: {reading.skipped}. Set `columns` for this file.")
+            reading.fail(0, f"No items were read: {_NO_HEADER}. {_ADVICE}")
+        elif places.names_requirements(reading.path) and not (reading.problems or is_matrix):
+            leftovers.report_file(reading, f"{_NO_HEADER}. {_ADVICE[:-1]}")

@@ -13,7 +13,8 @@ from reqlens.sources.reading import Reading, joined, opening_words
 
 _NODE = re.compile(r"\[\[?(/?[A-Z][A-Z_0-9]*)\]?\]\s*$")
 _FIELD = re.compile(r"(- |  )?([A-Z][A-Za-z_0-9-]*): ?")
-_MARKDOWN_UID = re.compile(r"\*\*UID\*\*: *([^\s\\]+)", re.IGNORECASE)
+_MARKDOWN_UID = re.compile(r"\*\*UID(?:\*\*:|:\*\*) *`?([^\s\\`]+)", re.IGNORECASE)
+_LINE_RANGE = re.compile(r"(\d{1,9}), *(\d{1,9})")
 _NOT_ITEMS = frozenset({"DOCUMENT", "GRAMMAR", "TEXT", "SECTION", "DOCUMENT_FROM_FILE", "FREETEXT"})
 _TEXT_FIELDS = ("STATEMENT", "DESCRIPTION", "CONTENT", "RATIONALE")
 _OWN_FIELDS = (*_TEXT_FIELDS, "TITLE", "LEVEL", "RELATIONS", "REFS")
@@ -47,7 +48,7 @@ def read(reading: Reading) -> None:
 
 
 def read_markdown(document: MarkdownDocument) -> None:
-    if "**UID**" not in document.reading.text:
+    if "**UID" not in document.reading.text:
         return
     following = [heading.line for heading in document.headings[1:]] + [len(document.lines)]
     for heading, end in zip(document.headings, following, strict=False):
@@ -110,7 +111,6 @@ def _add(reading: Reading, node: _Node) -> None:
     artifact = Artifact(
         name=name,
         alias=node.text("MID"),
-        kind=reading.kind(node.tag, type_=node.tag),
         type=node.tag,
         title=node.text("TITLE"),
         text=text,
@@ -124,7 +124,7 @@ def _add(reading: Reading, node: _Node) -> None:
             fields.describe(artifact, key, value)
     if "TAGS" in node.values:
         _add_tags(reading.lines, artifact, *node.values["TAGS"])
-    owner = reading.add(artifact)
+    owner = reading.add_item(artifact, reading.candidate(node.text("UID"), type=node.tag))
     for relation in node.relations:
         _add_relation(reading, owner, relation)
 
@@ -151,6 +151,8 @@ def _add_relation(reading: Reading, owner: int, relation: dict[str, Value]) -> N
         reading.cite_file(
             owner, name, span, required=True, symbol=symbol, role=role or Role.IMPLEMENTS
         )
+        if extent := _LINE_RANGE.fullmatch(relation.get("LINE_RANGE", ("",))[0]):
+            reading.citations[-1].lines = int(extent[1]) - 1, int(extent[2]) - 1
     elif sort in ("parent", "child"):
         reading.link_fields.append(Field(span.line, len("  VALUE:"), span.line, ListStyle.COMMAS))
         if name:

@@ -1,0 +1,69 @@
+"""What a fault is, and the rules of the gate."""
+
+from dataclasses import dataclass
+
+from reqlens.model import Severity, Span
+from reqlens.trace.declared import Unresolved
+from reqlens.trace.link import Link
+from reqlens.trace.placed import Placed
+
+
+@dataclass(frozen=True)
+class Rule:
+    fault: str
+    cure: str
+
+
+RULES = {
+    "stale": Rule(
+        "An end of the link has changed, and nobody has confirmed the link since.",
+        "`reqlens review` shows what changed; `reqlens accept A B` confirms a stale link.",
+    ),
+    "disputed": Rule(
+        "Two decisions disagree and neither replaces the other.",
+        "`reqlens accept A B` or `reqlens reject A B` settles a dispute.",
+    ),
+    "dangling": Rule(
+        "An accepted link leads to an artifact that has gone.",
+        "`reqlens repoint OLD NEW` moves a dangling link; `--drop` drops it.",
+    ),
+    "duplicate-id": Rule("Two items have one id.", "Give one of them another id."),
+    "broken-marker": Rule(
+        "A marker or link field names no item, or several.",
+        "Correct the id, or list its prefix under `external` in reqlens.toml.",
+    ),
+    "incomplete-marker": Rule("A marker is not written out in full.", "Complete it."),
+    "unreadable": Rule(
+        "A file could not be read, so items, links or decisions may be missing.",
+        "Mend the file, or list it under `exclude` in reqlens.toml.",
+    ),
+    "unread": Rule(
+        "Something looks like a specification, an item or a marker, and was not read.",
+        "Mend it, or list the file under `exclude` in reqlens.toml.",
+    ),
+    "malformed": Rule("A file has a flaw, but was read.", "Mend the file."),
+    "uncommitted": Rule(
+        "A decision or a requirement will not be committed as it was checked.",
+        "Add it to git.",
+    ),
+    "unmet-need": Rule(
+        "A type that an OpenFastTrace item lists under `Needs` does not cover it.",
+        "Cover the item with that type, or take the type off its list.",
+    ),
+    "not-implemented": Rule("A requirement has no current link to code.", "Link it to its code."),
+    "not-tested": Rule("A requirement has no current link to a test.", "Link it to its tests."),
+}
+
+
+@dataclass(frozen=True)
+class Fault:
+    rule: str
+    message: str
+    path: str
+    span: Span
+    subject: str
+    """What it is about, without line numbers, so that a baseline can recognise it."""
+    severity: Severity = Severity.ERROR
+    cause: Link | Placed | Unresolved | None = None
+    in_common: str = ""
+    """What to say, once, if many faults have this cause."""
