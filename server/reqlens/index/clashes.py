@@ -4,12 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import groupby
 
 from msgspec.structs import replace
 
 from reqlens.model import Artifact, Naming, SourceFile
 from reqlens.sources import ids, places
 
+_MANY_ITEMS = 5
 _DOCUMENTS = re.compile(r"(?:^|/)(?:docs?|documentation|reqs?|requirements|specs?)/", re.IGNORECASE)
 
 
@@ -47,6 +49,8 @@ class Clashes:
         restating = _restatements(stated)
         stated = [item for item in stated if id(item) not in restating]
         homes = self._homes_of(stated) if len(stated) > 1 else {}
+        if not homes and (copies := {id(item) for item in stated if item.path in self._copies}):
+            restating, stated = restating | copies, [a for a in stated if id(a) not in copies]
         renamed: dict[int, Artifact] = {}
         taken: Counter[str] = Counter()
         for item in namesakes:
@@ -86,6 +90,15 @@ class Clashes:
         family = ids.family(namesakes[0].name)
         firsts = {self._first_ids[folder, family] for folder in folders}
         return _share_a_file_name(namesakes) or len(firsts) == 1
+
+    @cached_property
+    def _copies(self) -> set[str]:
+        """The files whose many items are all just those of a file that lies less deep."""
+        alike: dict[tuple[str, ...], list[str]] = {}
+        for path, items in groupby(self.items, lambda item: item.path):
+            alike.setdefault(tuple(f"{a.name} {a.fingerprint}" for a in items), []).append(path)
+        groups = (paths for items, paths in alike.items() if len(items) >= _MANY_ITEMS)
+        return {path for paths in groups for path in sorted(paths, key=lambda p: p.count("/"))[1:]}
 
     @cached_property
     def _first_ids(self) -> dict[tuple[str, str], str]:

@@ -108,7 +108,7 @@ def nothing_found(snapshot: Snapshot) -> str:
     return (
         f"{start} reqlens looked outside ignored, test and template folders for Markdown with ids "
         "(## REQ-1: Title) or front matter, text files in folders such as requirements/, "
-        "use-cases/ and issues/, and Doorstop, StrictDoc, Sphinx-Needs, OpenFastTrace, tracey, TRLC, "
-        "AsciiDoc, Word, ReqIF, CSV and xlsx files. "
+        "use-cases/ and issues/, and Doorstop, StrictDoc, Sphinx-Needs, OpenFastTrace, tracey, "
+        "TRLC, AsciiDoc, Word, ReqIF, CSV and xlsx files. "
         f"`reqlens list --why FILE` explains a file; {FILE_NAME} can name it."
     )

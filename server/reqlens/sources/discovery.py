@@ -32,7 +32,7 @@ _NOT_PROSE = frozenset({".png", ".jpg", ".jpeg", ".gif", ".svg", ".ico", ".puml"
 _ISSUE_EXPORT = re.compile(r"issue|ticket|bugs", re.IGNORECASE)
 _NEEDS_EXPORT = re.compile(r"(?<![a-z])needs?(?![a-z])", re.IGNORECASE)
 _DOORSTOP_ITEM = re.compile(r"(?:[\w.-]*\d+|[\w.]+[-_.][\w.-]+)\.(?i:ya?ml|md)")
-_SAMPLE_PROJECT_SIGNS = (".sdoc", "strictdoc.toml", "strictdoc_config.py")
+_SAMPLE_PROJECT_SIGNS = (".sdoc", ".trlc", "strictdoc.toml", "strictdoc_config.py")
 _WILDCARD = re.compile(r"[*?\[]")
 
 

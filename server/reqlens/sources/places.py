@@ -104,7 +104,7 @@ def in_test_folder(path: str) -> bool:
 
 
 def is_test_folder(name: str) -> bool:
-    return name.lower() in _TEST_FOLDERS
+    return name.lower() in _TEST_FOLDERS or bool(_SUITE_FOLDER.match(f"{name}/"))
 
 
 def is_fixture(path: str) -> bool:

@@ -128,7 +128,9 @@ def _no_prose(it: Candidate) -> Verdict:
 
 
 def _prefix(it: Candidate) -> Verdict:
-    names = (it.name,) if it.is_whole_file else (it.name, it.type)
+    # In `REQ_SELF_TEST`, which has no number, only the first word is a prefix.
+    name = it.name if ids.is_id(it.name) else re.split("[-_ ]", it.name)[0]
+    names = (name,) if it.is_whole_file else (name, it.type)
     return next(filter(None, map(ids.kind_of, names)), None) if it.has_id else None
 
 
@@ -156,7 +158,11 @@ def _has_an_id(it: Candidate) -> Verdict:
 RULES = (
     Rule("front-page", "it is a readme, glossary, guide or the like, with no id", _front_page),
     Rule("unlikely-id", "its id names a standard, or too little says that it is one", _unlikely_id),
-    Rule("configuration", "reqlens.toml gives its kind", lambda it: it.group.kind if it.group else None),
+    Rule(
+        "configuration",
+        "reqlens.toml gives its kind",
+        lambda it: it.group.kind if it.group else None,
+    ),
     Rule("format", "its format gives its kind", lambda it: it.by_format),
     Rule("type", "its type names a kind", _type),
     Rule("work-folder", "it is a Markdown file in a folder of work items", _work_folder),

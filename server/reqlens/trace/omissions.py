@@ -127,7 +127,16 @@ def _in_submodules(snapshot: Snapshot) -> Iterator[Fault]:
                 message = (
                     f"The submodule {path} is not checked out, so none of its items were read."
                 )
-                yield Fault("unread", message, ".gitmodules", line_span(0), path, Severity.WARNING)
+                cause = "Submodules are not checked out, so none of their items were read."
+                yield Fault(
+                    "unread",
+                    message,
+                    ".gitmodules",
+                    line_span(0),
+                    path,
+                    Severity.WARNING,
+                    in_common=cause,
+                )
 
 
 def _in_includes(snapshot: Snapshot) -> Iterator[Fault]:

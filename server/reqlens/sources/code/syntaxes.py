@@ -50,6 +50,7 @@ _SOURCE_NODE = re.compile(
     r"^[\s#/*!]*+(?:UID|SPDX-Req-ID): *(?P<id>\w[\w./-]*+)[ \t]*$", re.MULTILINE
 )
 
+_CUT_OFF = re.compile(r"-(?:[\s,]|$)")
 _OPTION = re.compile(r"(\w+) *= *(\w*)")
 _SCOPES = ("file", "class", "function", "line", "range_start", "range_end")
 _DOCUMENT_TYPES = frozenset({"arch", "doc", "dsn", "feat", "oman", "req", "uman"})
@@ -78,6 +79,8 @@ def _read_relation(comment: Comment, found: Match) -> None:
     span = comment.span(found.start(), found.start(1))
     if [name[0] for name in names] == ["skip"]:
         file.is_skipping = scope in ("range_start", "file")
+        return
+    if found[1] in ("...", "…"):  # prose about the syntax
         return
     if not found[2] or not names:
         comment.complain(span, "This marker needs an id and a closing bracket.")
@@ -142,11 +145,11 @@ def _read_bracket(comment: Comment, found: Match) -> None:
 def _read_keyword(comment: Comment, found: Match) -> None:
     for name in ids.names_in(found.string, *found.span("ids")):
         # JSDoc's `@implements Iterable` names a type, not an item.
-        required = ids.is_id(name[0]) or found[1].endswith(":")
+        required = ids.is_id(name[0]) or (found[1].endswith(":") and not name[0].isdecimal())
         citation = comment.cite(name.span(), Syntax.KEYWORD, found[1], required=required)
         if "validates" in found[1].lower():
             citation.role = Role.VERIFIES
-        if found.string.startswith("-", name.end()) and name[0].isupper():
+        if _CUT_OFF.match(found.string, name.end()) and name[0].isupper():
             comment.complain(citation.span, f"The id {name[0]}- is cut off.")
 
 

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -15,6 +15,9 @@ _GAP = r"(?:[\s:：–—]|-(?!\d|(?<=: -) +\d))*+"
 """What parts an id from its text. It never takes the sign of a number."""
 _BULLET = r"(?:[-*+o•]|\d+\.) +(?:\[.\] )?"
 _LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+\.) ")
+_BRACKETED = re.compile(
+    rf"\*\*(?P<id>{ids.NUMBERED}): (?P<title>\[)\*\* *(?P<text>.*?)(?:\*\*\]|$)"
+)
 _SPEAKS_OF_IT = re.compile(r" [a-z]")
 _CLOSING_BRACKET = re.compile(r" *\*\*\] *\*\*(?s:.*)")
 _LEAST_PLAIN_BULLETS = 3
@@ -130,19 +133,29 @@ def _under_headings(document: MarkdownDocument) -> Iterator[Section]:
 
 def _in_lines(document: MarkdownDocument, form: re.Pattern[str]) -> Iterator[Section]:
     for number, line in enumerate(document.lines):
-        if found := form.match(line):
+        opening = form.match(line)
+        for found in filter(
+            None, [opening, *_bracketed(line, opening.end("id") if opening else 0)]
+        ):
             title = found.groupdict().get("title") or ""
             yield Section(
                 name=found["id"],
                 title="" if title.strip() == "[" else title,
-                lead=document.reading.lines[number][found.start("text") :],
+                lead=found["text"]
+                if found is not opening
+                else document.reading.lines[number][found.start("text") :],
                 span=Span(number, *found.span("id")),
                 first_line=number,
                 body=number + 1,
                 end=len(document.lines),
-                may_restate="title" not in form.groupindex or _speaks_of_it(found),
+                may_restate="title" not in found.re.groupindex or _speaks_of_it(found),
                 quoted=line.startswith(">"),
             )
+
+
+def _bracketed(line: str, start: int) -> Iterable[re.Match[str]]:
+    """`**ID: [** text **]**` may stand anywhere in a line."""
+    return _BRACKETED.finditer(line, start) if ": [**" in line else ()
 
 
 def _speaks_of_it(found: re.Match[str]) -> bool:

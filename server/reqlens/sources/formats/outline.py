@@ -52,18 +52,21 @@ def without_examples(lines: list[str], start: int = 0) -> tuple[list[str], int |
 
     Also the line of a fence or comment that is never closed.
     """
-    kept, opened = [""] * start, 0
+    kept, opened, quotes = [""] * start, 0, 0
     fence = closer = ""
     for line in lines[start:]:
         found = _FENCE.match(line) if "```" in line or "~~~" in line else None
         visible, opened = "", opened if fence or closer else len(kept)
+        if fence and quotes and not line.lstrip().startswith(">"):  # it ends with its block quote
+            fence = ""
         if fence:
-            if found and found[1].startswith(fence) and not found[2].strip():
+            is_level = found and line.count(">", 0, found.start(1)) == quotes
+            if found and is_level and found[1].startswith(fence) and not found[2].strip():
                 fence = ""
         elif closer:
             closer = "" if closer in line else closer
         elif found and not _is_directive(found[2]) and not _closes_directive(kept, found):
-            fence = found[1]
+            fence, quotes = found[1], line.count(">", 0, found.start(1))
         elif "oft:off" in line and "`" not in line:
             closer = "oft:on"
         elif line.lstrip().startswith("<!--"):

@@ -18,6 +18,7 @@ _SIGNS = {"tab": "\t", "br": " ", "cr": " ", "noBreakHyphen": "-"}
 _MARKS = {"superscript": "^", "subscript": "~"}
 _HEADING_STYLE = re.compile(r"heading ([1-6])", re.IGNORECASE)
 _CONTENTS_STYLE = re.compile(r"toc |contents |index ", re.IGNORECASE)
+_ID_AND_TEXT = re.compile(rf"{ids.NUMBERED}:?\s+(?:\S+\s+){{3}}")
 _COUNTER = re.compile(r"%([1-9])")
 
 
@@ -164,6 +165,9 @@ class _Document:
         ]
         rows = [row for row in rows if any(row)]
         width = max(map(len, rows), default=0)
+        if any(_ID_AND_TEXT.match(row[0]) for row in rows):  # the table only lays paragraphs out
+            yield from (line for row in rows for cell in row for line in cell.split("\n"))
+            return
         while rows and len(rows[0]) == 1:  # a title above the header, or a box around paragraphs
             yield from rows.pop(0)[0].split("\n")
         if rows and ids.is_numbered(rows[0][0]):
