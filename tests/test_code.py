@@ -12,6 +12,11 @@ UNITS = {
     "a.ts": ("interface Urn {}\n// REQ-1\nexport function boil(a: Urn): void {}", ["Urn", "boil"]),
     "a.go": ("package a\ntype Urn struct{}\n// REQ-1\nfunc (u *Urn) Boil() {}", ["Urn", "Urn.Boil"]),
     "a.rs": ("struct Urn;\nimpl<T> Urn<T> {\n  /// REQ-1\n  #[inline]\n  fn boil() {}\n}", ["Urn", "Urn.boil"]),
+    "a.kt": ("class Urn {\n  fun fill(a: Int) {}\n  fun fill() {}\n  /** REQ-1 */\n  @Synchronized\n  fun boil() = heat()\n}", ["Urn", "Urn.fill(a:Int)", "Urn.fill()", "Urn.boil"]),
+    "a.swift": ("struct Urn {\n  init() {}\n}\nextension Urn {\n  /// REQ-1\n  func boil() {}\n}", ["Urn", "Urn.init", "Urn.boil"]),
+    "a.adb": ("package body Urn is\n  function Hot return Boolean is (True);\n  -- REQ-1\n  procedure Boil is begin Heat; end Boil;\nend Urn;", ["Hot", "Boil"]),
+    "tests/a.c": ("TEST_FUNCTION(fills)\n{\n}\n/* REQ-1 */\nZTEST(urn, test_boil)\n{\n}", ["fills", "urn.test_boil"]),
+    "tests/a.cpp": ('// REQ-1\nTEST_CASE("It boils", "[urn]") {}', ["It boils"]),
     "a.rb": ("# REQ-1\ndef boil\nend", []),
 }  # fmt: skip
 

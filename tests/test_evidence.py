@@ -99,6 +99,9 @@ SKIPPED = {
     "conftest.py": "# REQ-1\n«@pytest.fixture\n»def rig():\n    return a()",
     "b_test.go": 'package a\nfunc TestA(t *T) {\n// REQ-1\nt.Run("a", func(t *T) { «t.Skip()» })\n}',
     "d.test.js": 'it("REQ-1 stops"«); ("x"», () => {});',
+    "ATest.kt": "class ATest {\n  // REQ-1\n  «@Disabled »@Test\n  fun `it boils`() { go() }\n}",
+    "ATests.swift": 'class ATests {\n  // REQ-1\n  func testBoils() throws { «throw XCTSkip("x")» }\n}',
+    "BTest.kt": 'import io.kotest.A\nclass B : A({\n  // REQ-1\n  «x»test("a") {\n    go()\n  }\n})\n',
     "a_spec.rb": "describe Urn do\n  # REQ-1\n  «x»it 'boils' do\n    boil\n  end\nend",
     "a.feature": "Feature: A\n  @REQ-1« @wip»\n  Scenario: B\n    Then c",
     "a.robot": "*** Test Cases ***\nBoils\n    [Tags]    REQ-1«    robot:skip»\n    Boil",
@@ -164,6 +167,12 @@ FUNCTION = "// REQ-1\nvoid run(void) { check(); }"
         ("src/a.c", "// REQ-1\nint run(int a) { if (a) { return -ENOSYS; } }", ("yes", "no")),
         ("src/a.c", "// REQ-1\nint run(void) { go(); /* TODO: tidy */ }", ("yes", "no")),
         ("a.go", 'package a\n// REQ-1\nfunc f() { panic("not implemented") }', ("no", "no")),
+        ("src/a.kt", "// REQ-1\nfun run(): Int = TODO()", ("no", "no")),
+        (
+            "a.adb",
+            '-- REQ-1\nprocedure A is begin raise E with "Unimplemented"; end A;',
+            ("no", "no"),
+        ),
         ("src/a.h", "// REQ-1\nvoid run(void);", ("no", "no")),
     ],
 )

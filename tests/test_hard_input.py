@@ -37,6 +37,11 @@ AWKWARD = {
     "reqs/fences.md": "```{a}\n```\n" * 50_000,
     "reqs/words.md": ("## " + "A1-" * 1_500 + "!\n- **" + "a1" * 2_000 + "\n") * 100,
     "reqs/blank.md": "## REQ-8: A\n" + "\n" * 500_000 + " " * 500_000 + "x",
+    "reqs/lead.md": ("- > " * 1_200 + "\n") * 300,
+    "reqs/a.adoc": "[[REQ-9]]\n" * 5_000 + "|===\n" + "|a" * 50_000 + "\n|===\n",
+    "reqs/a.trlc": "package A\n" + "R B { a = [C] }\n" * 300 + "/*" * 50_000,
+    "reqs/quoted.txt": "1.  A\n" + "It MUST go. " * 20_000,
+    "macros.c": "TEST(a, " * 20_000 + "\n" + "ZTEST(a, b)\n" * 5_000,
     "reqs/many.md": "".join(f"- **FR-{n}**: Text\n" for n in range(30_000)),
 }
 
@@ -58,7 +63,7 @@ def test_input_past_a_limit_is_refused_under_a_cap(kettle, path):
 @pytest.mark.parametrize("path", AWKWARD)
 def test_awkward_input_is_read_under_a_cap(kettle, path):
     done = kettle.write({path: AWKWARD[path]}).run("list", preexec_fn=capped)
-    assert ("REQ-1" in done.stdout, "not read" in done.stderr) == (True, False)
+    assert ("REQ-1" in done.stdout, "file was not read" in done.stderr) == (True, False)
 
 
 def test_a_zip_bomb_is_refused_under_a_cap(kettle):

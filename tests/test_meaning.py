@@ -6,13 +6,14 @@ import re
 import tempfile
 import textwrap
 from pathlib import Path
-from xml.sax.saxutils import quoteattr
+from xml.sax.saxutils import escape, quoteattr
 
 import pytest
 import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from fuzzing import zipped
 from project import Project
 from reqlens.service import deciding
 from reqlens.service.workspace import Workspace
@@ -42,6 +43,12 @@ def reqif(text, more):
     return (
         f'<REQ-IF><SPEC-OBJECT IDENTIFIER="a"><VALUES>{attributes}</VALUES></SPEC-OBJECT></REQ-IF>'
     )
+
+
+def word(text, more):
+    paragraphs = (escape(x).replace("\n", "</t><br/><t>") for x in (f"REQ-1\t{text}", more))
+    body = "".join(f"<p><r><t>{paragraph}</t></r></p>" for paragraph in paragraphs)
+    return zipped({"word/document.xml": f"<document><body>{body}</body></document>".encode()})
 
 
 def flat(text):
@@ -79,6 +86,12 @@ FORMATS = {
         f'Feature: A\n Scenario: Stop\n  Given {flat(a)}\n   """\n   {indented(b, 3)}\n   """\n'
     ),
     "reqs/a.csv": lambda a, b: f'ID,Description,Acceptance\nREQ-1,"{a}","{b}"\n',
+    "reqs/a.adoc": lambda a, b: f'[.specitem,oft-sid="req~a~1"]\n--\n{a}\n\n{b}\n--\n',
+    "reqs/a.trlc": lambda a, b: f"package A\nR B {{ text = '''{a}'''\n limit = '''{b}''' }}",
+    "reqs/tracey.md": lambda a, b: "> " + f"r[a.b]\n{a}\n\n{b}".replace("\n", "\n> "),
+    "reqs/item.rst": lambda a, b: f".. item:: RQT-A Stop\n   :limit: {flat(b)}\n\n   {indented(a, 3)}\n",
+    "needs.json": lambda a, b: json.dumps({"versions": {"1": {"needs": {"A_1": {"content": a, "limit": b}}}}}),
+    "reqs/a.docx": word,
     "reqs/a.xlsx": workbook,
     "reqs/a.reqif": reqif,
     "issues.json": lambda a, b: json.dumps([{"number": 1, "title": flat(a), "body": b}]),

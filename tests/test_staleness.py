@@ -106,6 +106,13 @@ def test_a_rename_does_not_clear_a_stale_link(marked, edits):
         ("a.rs", "const LIMIT: u8 = 15;\nconst OTHER: u8 = 7;\nfn stop() -> u8 { LIMIT }"),
         ("a.go", "package a\nconst (\nLimit = 15\nOther = 7\n)\nfunc stop() int { return Limit }"),
         ("a.ts", "const LIMIT = 15;\nconst OTHER = 7;\nfunction stop() { return LIMIT; }"),
+        ("a.kt", "const val LIMIT = 15\nconst val OTHER = 7\nfun stop() = LIMIT\n"),
+        ("a.swift", "let limit = 15\nlet other = 7\nfunc stop() -> Int { limit }\n"),
+        (
+            "a.adb",
+            "package body A is\nLimit : constant := 15;\nOther : constant := 7;\n"
+            "function stop return Integer is (LIMIT);\nend A;",
+        ),
         ("A.java", "class A { int LIMIT = 15; int OTHER = 7; int stop() { return LIMIT; } }"),
         ("A.cs", "class A { const int Limit = 15; int Other = 7; int stop() { return Limit; } }"),
     ],

@@ -92,24 +92,19 @@ class Names:
     def cited(self, citation: Citation, owner: Artifact | None) -> list[Artifact]:
         """The items that a citation can mean. More than one makes it ambiguous."""
         name, within = citation.name.casefold(), citation.within
-        if citation.syntax is Syntax.BRACKET:
-            return [item for item in self.called(name) if item.type == f"{within or 'r'}[]"]
-        for scope in ends_of(within) if within else ():
+        for scope in ends_of(within) if citation.syntax is not Syntax.BRACKET else ():
             slashed = self.called(f"{scope}/{name}")
             if found := slashed or self._by_scoped_name.get((_plain(scope), name)):
                 return found
         if name not in self._by_name:
-            name = (
-                ids.unpadded(name) if citation.syntax is Syntax.FIELD else citation.keyword + name
-            )
-            name = name.casefold()
+            is_field = citation.syntax is Syntax.FIELD
+            name = (ids.unpadded(name) if is_field else citation.keyword + name).casefold()
         if name not in self._by_name or (within and name[0].isdigit()):
             return []
-        is_bare = citation.syntax is Syntax.PLAIN
-        for found in self._near(name, owner) if owner else ():
-            if found := [item for item in found if not is_bare or _is_unmistakable(item)]:
+        for near in self._near(name, owner) if owner else ():
+            if found := [item for item in near if _fits(item, citation)]:
                 return found
-        found = [item for item in self._by_name[name] if not is_bare or _is_unmistakable(item)]
+        found = [item for item in self._by_name[name] if _fits(item, citation)]
         if owner and (projects := self._clashes.projects.get(ids.prefix(citation.name))):
             # A project that numbers its own items never means those of another.
             own = next((f"{p}/" for p in projects if owner.path.startswith(f"{p}/")), "")
@@ -147,6 +142,16 @@ def closest(typed: str, names: Iterable[str]) -> list[str]:
 def _plain(scope: str) -> str:
     """A package's name cannot hold the hyphens of its feature's."""
     return scope.casefold().replace("_", "-")
+
+
+def _fits(item: Artifact, citation: Citation) -> bool:
+    if citation.syntax is Syntax.BRACKET:
+        return item.type == f"{citation.within or 'r'}[]"
+    if citation.syntax is Syntax.PLAIN and not _is_unmistakable(item):
+        return False
+    # What stands before a slash is another id of a list, or else says where the item is.
+    before = citation.within.rpartition("/")[2]
+    return not before or ids.is_id(before) or f"/{_plain(before)}" in f"/{_plain(item.path)}"
 
 
 def _is_unmistakable(item: Artifact) -> bool:

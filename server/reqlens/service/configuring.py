@@ -4,12 +4,11 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 
 from reqlens.config import FILE_NAME
 from reqlens.errors import ReqlensError
-from reqlens.model import Artifact, Kind, Shape
+from reqlens.model import Kind, Shape, SourceFile
 from reqlens.sources import places
 from reqlens.trace.snapshot import Snapshot
 from reqlens.writing import replace_file
@@ -49,7 +48,7 @@ def write_configuration(snapshot: Snapshot) -> Path:
 def as_configuration(snapshot: Snapshot) -> str:
     # Files that detection passes over count too, since a pattern must not let them in.
     kinds = {
-        path: _kind_of(snapshot.catalog.in_file(path))
+        path: _kind_of(snapshot.catalog.files.get(path))
         for path, _ in snapshot.contents.discovery.files()
     }
     languages = snapshot.contents.languages
@@ -63,9 +62,7 @@ def as_configuration(snapshot: Snapshot) -> str:
     ]
     for kind, patterns in sorted(_patterns(kinds).items(), key=lambda x: list(_NAMES).index(x[0])):
         lines += ["", "[[artifacts]]", f'name = "{_NAMES[kind]}"']
-        lines.append(
-            "# No kind is given, as these hold several." if kind == _MIXED else f'kind = "{kind}"'
-        )
+        lines.append("# The kinds of these are detected." if kind == _MIXED else f'kind = "{kind}"')
         lines.append(_listed("include", patterns))
         unwanted = (_widest_first(path) for path, own in kinds.items() if not own)
         if excluded := {found[-1] for found in unwanted if not patterns.isdisjoint(found)}:
@@ -73,9 +70,12 @@ def as_configuration(snapshot: Snapshot) -> str:
     return "\n".join(lines) + "\n" + _FOOTER
 
 
-def _kind_of(artifacts: Sequence[Artifact]) -> str | None:
-    kinds = {artifact.kind for artifact in artifacts if artifact.shape is Shape.ITEM}
-    return _MIXED if len(kinds) > 1 else next((artifact.kind for artifact in artifacts), None)
+def _kind_of(file: SourceFile | None) -> str | None:
+    if not (file and file.artifacts):
+        return None
+    kinds = {artifact.kind for artifact in file.artifacts if artifact.shape is Shape.ITEM}
+    # With a kind, a specification that is only quoted would be an item itself.
+    return _MIXED if len(kinds) > 1 or file.passages else file.artifacts[0].kind
 
 
 def _patterns(kinds: dict[str, str | None]) -> dict[str, set[str]]:

@@ -29,7 +29,7 @@ def explain(snapshot: Snapshot, path: str) -> str:
         read = f"read as {file.format or 'quoted sentences'}: {found}{why}"
         return (read if found else f"not read: {file.skipped}") + flaws
     if not os.path.lexists(full_path):
-        return "not read: there is no such file"
+        return "not read: there is no such file, and no artifact has that id"
     if full_path.is_dir() and not full_path.is_symlink():
         return "it is a folder; name a file in it"
     assignment = snapshot.contents.discovery.assign(path)

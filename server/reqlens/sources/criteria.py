@@ -27,7 +27,7 @@ _ENTRY = re.compile(
 )
 _SEPARATOR = re.compile(r"[ ,;/&、，；]+(?:and )?")
 _NUMBER = re.compile(r"[\d.]+")
-_LONGEST_RANGE = 50
+LONGEST_RANGE = 50
 
 
 def listed(text: str, start: int, line: int = 0) -> Iterator[tuple[str, Span]]:
@@ -44,6 +44,6 @@ def listed(text: str, start: int, line: int = 0) -> Iterator[tuple[str, Span]]:
 def _spelled_out(ends: list[str]) -> list[str]:
     head, dot, first = ends[0].rpartition(".")
     other_head, _, last = ends[-1].rpartition(".")
-    if head == other_head and 0 < int(last) - int(first) < _LONGEST_RANGE:
+    if head == other_head and 0 < int(last) - int(first) < LONGEST_RANGE:
         return [f"{head}{dot}{number}" for number in range(int(first), int(last) + 1)]
     return ends

@@ -25,8 +25,8 @@ _FAMILY = re.compile(r"[^\d~]*?(?=[-_.]?\d|~|__|$)")
 _DIGITS = re.compile(r"\d+")
 _PREFIX = re.compile(r"[^\d~.]*?(?:~|__|\.|(?=\d)|$)")
 _SCOPE = re.compile(r"(?<![\w./-])((?:[\w.-]++/)++)$")
-_CJK = r"[\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef]"
-_UNSPACED_WORDS = re.compile(rf"(?<!{_CJK}){_CJK}++(?![-_]?\d)")
+CJK = r"[\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef]"
+_UNSPACED_WORDS = re.compile(rf"(?<!{CJK}){CJK}++(?![-_]?\d)")
 # Each with the numbers that it really has: `RS-232` is a standard, and `RS-1` is not.
 _STANDARD = re.compile(
     r"""(?:aes|ansi|cve|cwe|din|do|ecma|en|es|http|iec|ieee|iso|mil|misra|rfc|rs|rsa)[-_]?[1-9]\d\d

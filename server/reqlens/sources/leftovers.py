@@ -12,7 +12,8 @@ from reqlens.sources.rules import NORMATIVE
 from reqlens.text.decoding import codec_of
 
 _OPENING = (
-    r"^(?P<lead>[ \t]*+(?:(?:[-+>|#=•o]++|\d++[.)]|\*++(?= )|X++(?=\*))[ \t]*+)*+)[*_`\[(\"]*+"
+    r"^(?:\|[^|\n]{0,40}+(?=\|)){0,2}?"  # the first cells of a row
+    r"(?P<lead>[ \t]*+(?:(?:[-+>|#=•]++|\d++[.)]|[*o]++(?= )|X++(?=\*))[ \t]*+)*+)[*_`\[(\"]*+"
 )
 _MARKER = re.compile(
     r"^[ \t]*+(?:<!--|//|\.\.).{0,80}?(\[ *\w+ *-> *\w+~[\w.~-]+ *\]|@relation\()", re.M
@@ -21,7 +22,7 @@ _FENCED = re.compile(r"^[ \t>]*+(```|~~~|----$)(?s:.*?)^[ \t>]*+\1", re.MULTILIN
 GARBLED = re.compile(r"[\xa1-\xff]{4}")
 _LEAST_DEMANDS = 3
 _IN_FILES = "Files look like specifications, but no item was read from them."
-_ADVICE = "Write ids in headings, in bold or in a table, or set `id-pattern`."
+_ADVICE = "An id belongs in a heading, in bold or in a table; an unusual one in `id-pattern`."
 
 
 def report(reading: Reading) -> None:
@@ -57,8 +58,8 @@ def read_nothing(reading: Reading) -> None:
 
 @lru_cache
 def _opening_id(id_pattern: str) -> re.Pattern[str]:
-    id_ = id_pattern or ids.NUMBERED
-    return re.compile(rf"{_OPENING}(?P<id>{id_})(?![\w~/-]|\.\w)(?P<rest>.*)", re.M)
+    id_ = rf"(?:{id_pattern})(?:\.?[^\W_])*" if id_pattern else ids.NUMBERED
+    return re.compile(rf"{_OPENING}(?P<id>{id_})(?![A-Za-z\d_~/-]|\.\w)(?P<rest>.*)", re.M)
 
 
 def _stray_ids(reading: Reading) -> None:

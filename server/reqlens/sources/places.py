@@ -22,6 +22,7 @@ _GUIDE = re.compile(r"guide|how.?to|tutorial|runbook|faq|conventions", re.IGNORE
 _TEST_FOLDERS = frozenset({"test", "tests", "testing", "unittest", "unittests", "e2e", "testcases"})
 _SUITE_FOLDER = re.compile(r"(?:^|/)tests[-_][^/]*/")
 _FIXTURE_FOLDERS = frozenset({"fixture", "fixtures", "testdata", "testfixtures", "snapshots"})
+_FIXTURE_PATH = re.compile(r"(?:^|/)(?:src/test/resources/|tests?/fixtures[-_][^/]*/)")
 _COPY_FOLDERS = frozenset({"archive", "archived", "deprecated", "generated", "obsolete", "old"})
 _TEMPLATE_FOLDERS = frozenset({"template", "templates"})
 _TEMPLATE_FILE = re.compile(r"(?:^|[._-])template\.|^_?template[._-]", re.IGNORECASE)
@@ -108,7 +109,7 @@ def is_test_folder(name: str) -> bool:
 
 
 def is_fixture(path: str) -> bool:
-    return not _FIXTURE_FOLDERS.isdisjoint(folders(path)) or "/src/test/resources/" in f"/{path}"
+    return not _FIXTURE_FOLDERS.isdisjoint(folders(path)) or bool(_FIXTURE_PATH.search(path))
 
 
 def may_be_a_copy(path: str) -> bool:

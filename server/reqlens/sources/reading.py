@@ -194,7 +194,7 @@ def joined(lines: Iterable[str]) -> str:
 
 def opening_words(text: str) -> str:
     """A stand-in title for an item that has none."""
-    words = " ".join(re.sub(r"[*`]", "", text[: 4 * _LONGEST_TITLE]).split())
+    words = " ".join(re.sub(r"\*\*\]\*\*|[*`]", "", text[: 4 * _LONGEST_TITLE]).split())
     if len(words) <= _LONGEST_TITLE:
         return words
     return words[:_LONGEST_TITLE].rsplit(" ", 1)[0] + "…"

@@ -117,7 +117,7 @@ class Declared:
         return self._catalog.names.called(code_id.stands_for) or [unit]
 
     def _resolve_quote(self, resolution: Resolution, owner: Artifact, citation: Citation) -> None:
-        document = quotes.document_of(citation, self._catalog)
+        document = quotes.document_of(citation, owner, self._catalog)
         found = quotes.quoted(citation, document) if document else None
         if found is None:
             self._leave(resolution, owner, citation, [])
@@ -148,16 +148,18 @@ class Declared:
             return
         if not found and citation.name.casefold().startswith(self._external):
             resolution.external.append(Unresolved(owner, citation))
-        elif severity := Severity.ERROR if found else self._severity(citation):
+        elif severity := Severity.ERROR if found else self._severity(citation, owner):
             resolution.unresolved.append(Unresolved(owner, citation, tuple(found), severity))
 
-    def _severity(self, citation: Citation) -> Severity | None:
+    def _severity(self, citation: Citation, owner: Artifact) -> Severity | None:
         """None if the word was only a possible id."""
         name, names = citation.name, self._catalog.names
         if citation.syntax is Syntax.PATH:
             is_missing = citation.required and not self._references.is_elsewhere(citation)
             return Severity.ERROR if is_missing else None
-        if citation.syntax is Syntax.QUOTE and not quotes.document_of(citation, self._catalog):
+        if citation.syntax is Syntax.QUOTE and not quotes.document_of(
+            citation, owner, self._catalog
+        ):
             return Severity.WARNING  # Duvet downloads it
         if citation.required or (citation.syntax is Syntax.FIELD and not citation.keyword):
             return Severity.ERROR if citation.required else None

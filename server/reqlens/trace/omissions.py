@@ -76,11 +76,13 @@ def _why_unresolved(snapshot: Snapshot, found: Unresolved, *, may_guess: bool) -
     if citation.syntax is Syntax.PATH:
         return _why_no_code(snapshot, found), ""
     if citation.syntax is Syntax.QUOTE:
-        if document := quotes.document_of(citation, snapshot.catalog):
+        if document := quotes.document_of(citation, found.owner, snapshot.catalog):
             return f"These words are not in the section {feature} of {document.path}.", ""
         return f"{name} is not in the workspace, so this quote of it was not read.", _ABSENT
     if feature and (name[0].isdigit() or names.called(name)):
         return f"No item is called {name} in {feature}.", ""
+    if names.called(name) and citation.syntax is not Syntax.BRACKET:
+        return f"No item is called {name} in this project.", ""
     if (whole := names.called(name.rpartition(".")[0])) and citation.syntax is not Syntax.BRACKET:
         return f"No item is called {name}: {whole[0].name} has no such part.", ""
     similar = names.misspelt(name) if ids.is_numbered(name) else None

@@ -2,6 +2,7 @@
 
 import re
 from itertools import product
+from posixpath import commonpath
 
 from msgspec.structs import replace
 
@@ -12,9 +13,12 @@ from reqlens.sources import passages
 _DIGIT = re.compile(r"\d")
 
 
-def document_of(citation: Citation, catalog: Catalog) -> SourceFile | None:
+def document_of(citation: Citation, owner: Artifact, catalog: Catalog) -> SourceFile | None:
+    """Of several, that of the owner's own project."""
     found = catalog.documents.by_address.get(passages.document_key(citation.name), ())
-    return min(found, key=lambda file: len(file.path), default=None)
+    return min(
+        found, key=lambda f: (-len(commonpath([f.path, owner.path])), len(f.path)), default=None
+    )
 
 
 def quoted(citation: Citation, document: SourceFile) -> list[tuple[Citation, Artifact]] | None:

@@ -33,10 +33,19 @@ _SKIPPING_STATEMENT = re.compile(
     | GTEST_SKIP\( | TEST_IGNORE(?:_MESSAGE)?\( | ztest_test_skip\( | SKIP\(
     | (?:this|test|t|ctx|context)\.(?:skip|fixme)\((?:true|\))
     | Assert\.(?:Ignore|Inconclusive|Skip)\( | assumeTrue\(false\b | Assumptions\.abort\(
-    | XCTSkip\( | (?<=\n\ \ \ \ )Skip(?:\ \ |$))""",
+    | XCTSkip\( | XCTExpectFailure\([^{\n]*$ | (?<=\n\ \ \ \ )Skip(?:\ \ |$))""",
     re.VERBOSE | re.MULTILINE,
 )
-_SIGNS_OF_SKIPPING = (b"skip", b"xfail", b"__test__", b"_ignore", b"assert.i", b"assum", b".fixme")
+_SIGNS_OF_SKIPPING = (
+    b"skip",
+    b"xfail",
+    b"__test__",
+    b"_ignore",
+    b"assert.i",
+    b"assum",
+    b".fixme",
+    b"xctexpect",
+)
 _CONDITIONAL = re.compile(
     r"(?:^|_)(?:if|ifdef|elif|else|switch|case|match|except|catch|for|while|conditional|ternary"
     r"|binary|boolean|lambda|literal)(?:_|$)"
@@ -45,13 +54,16 @@ _SET_UP = re.compile(r"(?:^|\.)set_?up(?:_?(?:class|method|module|testsuite))?$"
 _NOT_COLLECTED = re.compile(r"(?:^|\.)(?:DISABLED_|(?:_+|x|disabled?_?|skip_)test)")
 _RUN = re.compile(rb"\bRUN_TEST\(\s*(\w+)")
 _SKIPPED_BLOCK = re.compile(
-    rb"^([ \t]*+)(x(?:it|describe|context|specify)|@Disabled|@Ignore)\b.*(?:\n\1[ \t].*|\n(?=\n))*",
-    re.MULTILINE,
+    rb"""^([ \t]*+)(x(?:it|describe|context|specify|test|should)\b | @Disabled\b | @Ignore\b
+    | "![^"\n]*+"(?=\ \{) | [^\n]{1,200}?\.config\(enabled\ =\ false).*(?:\n\1[ \t].*|\n(?=\n))*""",
+    re.MULTILINE | re.VERBOSE,
 )
 _PLACEHOLDER = re.compile(
-    rb"""[:{=]\s*+(?:(?:raise|throw|return|panic|\w*\.?fail|fatalError)\b[^;{}\n]*?
+    rb"""(?:[:{=]|\bbegin\b)\s*+(?:pragma\b[^;]*+;\s*+)?
+    (?:(?:raise|throw|return|panic|\w*\.?fail|fatalError)\b[^;{}\n]*?
       (?i:not[ _]?(?:yet[ _]?)?implemented|unimplemented|ENOSYS)[^;{}\n]*+
-    | (?:todo!|unimplemented!|TODO)\([^()]*+\) | (?P<empty>(?:pass|\.\.\.)?))[;\s}]*+$""",
+    | (?:todo!|unimplemented!|TODO)\([^()]*+\)
+    | (?P<empty>(?:pass|\.\.\.)?))[;\s}]*+(?:end\b[\w\ ]*+;)?$""",
     re.VERBOSE,
 )
 _STILL_TO_WRITE = re.compile(rb"\b(?:TODO|FIXME)\b|(?:\#|//)\s*(?:assert|ASSERT|EXPECT|expect\()")
@@ -78,7 +90,7 @@ def regions(source: bytes, code: bytes, parsed: ParsedSource) -> list[Region]:
     if _SIGNS_OF_A_PLACEHOLDER.search(source.lower()):
         found += _placeholders(source, code, parsed)
     found += [*_out_of_focus(parsed, tests), *_never_collected(source, code, tests)]
-    for block in () if parsed.root else _SKIPPED_BLOCK.finditer(code):
+    for block in _SKIPPED_BLOCK.finditer(code) if not parsed.root or b"kotest" in code else ():
         found.append(
             Region(_with_comments(block.start(), source, code), block.end(), _skipped_by(block[2]))
         )

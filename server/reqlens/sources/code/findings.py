@@ -19,6 +19,7 @@ class Findings:
     open_ranges: dict[str, Citation] = field(default_factory=dict)
     is_skipping: bool = False
     """The file has asked that markers be ignored from here on."""
+    ignoring_from: Span | None = None
     features: list[tuple[int, str]] = field(default_factory=lambda: [(0, "")])
     """Those that the comment names, each with its offset; else the last one named before it."""
 

@@ -8,7 +8,7 @@ from reqlens.sources.code import statements
 from reqlens.sources.code.comments import Line, Passage
 
 _VERIFYING = re.compile(r"test|verif|vérif|prüf|провер|検証|テスト|验证|测试|검증", re.IGNORECASE)
-_QUOTED_MARKER = re.compile(r"""\S.*[\s(](?:[`"'][#/* ]*+[@\\\[][^`"']*|["'])$""")
+_QUOTED_MARKER = re.compile(r"""\S.*[\s(](?:[`"'][#/* ]*+(?:[@\\\[]|\w++\[)[^`"']*|["'])$""")
 _TAKEN_BACK = re.compile(r"[\s\]):–—(-]*(?:is )?(?:not (?:yet )?(?:implemented|tested)|TODO\W*$)")
 _IN_A_SENTENCE = re.compile(r"[^()]*+\),? [a-z]")
 

@@ -64,6 +64,8 @@ class Markers:
             if citation.required and not found.is_skipping:
                 message = f"The range of {name} is never closed by scope=range_end."
                 found.problems.append(Problem("incomplete-marker", message, citation.span))
+        if found.ignoring_from:
+            reading.miss(found.ignoring_from, "This is never ended, so no later marker was read.")
         reading.citations += found.citations
         reading.problems += found.problems
         reading.code_ids += found.code_ids

@@ -52,7 +52,7 @@ _DENIAL = re.compile(
     rf"""(?:\bnot|n't|\bnever|\bno\ longer|\b(?:to|will)\ be)
       \ (?:(?:yet|fully|been|being)\ )*{_DONE}\b
     | \bun(?:implemented|tested)\b | \b(?-i:TODO|TBD|FIXME|WIP)\b | \bnot\ (?:yet|here)\W*$
-    | \bout\ of\ scope | ^\W*\?
+    | [未待](?:实现|實現|実装|対応|完成|测试|验证) | 미구현 | \bout\ of\ scope | ^\W*\?
     | ^\W*(?:is\ |are\ )?(?:still\ )?
       (?:(?:todo|tbd|n/a|open|missing|pending|planned|deferred|later|removed|obsolete|deprecated
           |skipped|disabled|not\ supported|unsupported)\W*(?:$|[(,;])

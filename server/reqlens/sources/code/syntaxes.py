@@ -23,10 +23,18 @@ _ARROW = re.compile(
     r"(?: *>>(?P<needs>[\w, ]+))? *(?P<closed>\])?"
 )
 _IGNORED = re.compile(
-    r"@tracey:ignore-(?:next-line.*\n.*|start(?s:.*?)(?:(@tracey:ignore-end)|\Z)|end)"
+    r"^[\s#/*!]*+@tracey:ignore-(?:next-line.*\n.*|start(?s:.*?)(?:@tracey:ignore-end|\Z)|end)",
+    re.MULTILINE,
+)
+_RANGE = re.compile(
+    r"(?<![\w.-])(?P<prefix>[A-Z][A-Z_-]{0,30}+)(?P<first>\d{1,6}+)"
+    r"(?:(?: to | through | ?(?:\.\.\.?|…) ?)(?P=prefix)(?P<last>\d{1,6}+)"
+    r"|(?P<more>(?:/\d{1,6}+)++))"
+    r"(?![\w/]|\.\d)"
 )
 _BRACKET = re.compile(
-    rf"(?<![\w.\])])(?P<prefix>[a-z][a-z\d]{{0,11}})\[(?:(?P<verb>impl|verify|depends|related|define) +"
+    rf"(?<![\w.\])])(?P<prefix>[a-z][a-z\d]{{0,11}})\["
+    r"(?:(?P<verb>impl|verify|depends|related|define) +"
     rf"|(?<=\br\[)|(?=[\w-]+\.\w)){tracey.NAME}\]"
 )
 _KEYWORD = re.compile(
@@ -126,9 +134,27 @@ def _read_arrow(comment: Comment, found: Match) -> None:
 def _read_ignored(comment: Comment, found: Match) -> None:
     """tracey's directives. A stretch may end in a later comment."""
     if found[0].endswith("ignore-end"):
-        comment.found.is_skipping = False
-    elif found[0].startswith("@tracey:ignore-start"):
-        comment.found.is_skipping = True
+        comment.found.is_skipping, comment.found.ignoring_from = False, None
+    elif (at := found[0].find("@tracey:ignore-start")) >= 0:
+        start = found.start() + at
+        comment.found.is_skipping, comment.found.ignoring_from = (
+            True,
+            comment.span(start, start + 1),
+        )
+
+
+def _read_range(comment: Comment, found: Match) -> None:
+    """`REQ-4 to REQ-7` and `REQ-4/5`. They are bare ids, which the words around may not state."""
+    numbers = [
+        found["first"],
+        *(found["more"] or "").split("/")[1:],
+        *filter(None, [found["last"]]),
+    ]
+    if found["last"] and 0 < int(found["last"]) - int(found["first"]) < criteria.LONGEST_RANGE:
+        between = range(int(found["first"]), int(found["last"]) + 1)
+        numbers = [str(number).zfill(len(found["first"])) for number in between]
+    for number in numbers:
+        comment.cite(found.span(), Syntax.PLAIN, "", required=False).name = found["prefix"] + number
 
 
 def _read_bracket(comment: Comment, found: Match) -> None:
@@ -217,15 +243,19 @@ SYNTAXES = (
     NamedSyntax(("requirement",), criteria.LABEL_IN_COMMENT, _read_kiro, is_only_a_link=False),
     NamedSyntax(("@",), _ONE_LINE_NEED, _read_one_line_need, is_only_a_link=False),
     NamedSyntax(("id:",), _SOURCE_NODE, _read_source_node),
+    NamedSyntax(
+        (" to ", " through ", "..", "…", *(f"/{digit}" for digit in range(10))),
+        _RANGE,
+        _read_range,
+        is_only_a_link=False,
+    ),
 )
-_ANY_SIGN = re.compile("|".join(re.escape(sign) for row in SYNTAXES for sign in row.signs))
+_SIGNS = [(sign, number) for number, row in enumerate(SYNTAXES) for sign in row.signs]
 
 
 def likely_in(text: str) -> list[NamedSyntax]:
     lower = text.lower()
-    if not _ANY_SIGN.search(lower):
-        return []
-    return [row for row in SYNTAXES if any(sign in lower for sign in row.signs)]
+    return [SYNTAXES[n] for n in sorted({number for sign, number in _SIGNS if sign in lower})]
 
 
 def without_markers(text: str) -> str:

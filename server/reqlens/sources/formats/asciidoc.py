@@ -19,6 +19,9 @@ _HEADING = re.compile(r"^={1,6}(?= +\S)")
 _ATTRIBUTES = re.compile(r"\[.*\]$|\.[^\s.]")
 _OFT_OPTION = re.compile(r"""\boft-(\w+) *= *(?:"([^"]*)"|([^,\]]*))""")
 _ANCHOR = re.compile(r"\[(?:\[|#|(?:.*, ?)?id=\"?)(?P<id>[\w.-]+)[^\]]*+\]\]? *(?P<text>.*)")
+_TITLED = re.compile(rf"\.(?P<id>{ids.NUMBERED}):?(?: +(?P<title>.*))?(?P<text>)$")
+_ENDS_A_PARAGRAPH = re.compile(r"\s*$|\[.*\]$|={4}|--$|endif::")
+_MOST_ATTRIBUTES = 10
 _COLUMNS = re.compile(r"""\bcols="?([^"\]]*)""")
 _CELL = re.compile(r"(?:(?<!\S)[\d.+*<^>adehlms]{1,8})?(?<!\\)\|")
 
@@ -30,8 +33,8 @@ def read(reading: Reading) -> None:
         {
             "specitem blocks": _read_specitems,
             "OpenFastTrace": openfasttrace.read,
-            "anchors": _read_anchors,
             "tables": _read_tables,
+            "anchors": _read_anchors,
             "headings": markdown_items.read,
         }
     )
@@ -59,7 +62,8 @@ def _as_markdown(reading: Reading) -> list[str]:
 def _block_below(document: MarkdownDocument, number: int) -> tuple[str, range]:
     """The title and the lines of what a line of attributes applies to."""
     lines, title, start = document.reading.typed_lines, "", number + 1
-    while start < len(lines) and (not lines[start].strip() or _ATTRIBUTES.match(lines[start])):
+    stop = min(len(lines), start + _MOST_ATTRIBUTES)
+    while start < stop and (not lines[start].strip() or _ATTRIBUTES.match(lines[start])):
         title, start = lines[start][1:] if lines[start][:1] == "." else title, start + 1
     opening, below = "".join(lines[start : start + 1]).rstrip(), range(start + 1, len(lines))
     if _DELIMITER.match(opening):
@@ -71,7 +75,9 @@ def _block_below(document: MarkdownDocument, number: int) -> tuple[str, range]:
         while end > start + 1 and _ATTRIBUTES.match(lines[end - 1]):
             end -= 1
         return opening[hashes.end() :].strip(), range(start + 1, end)
-    return title, range(start, next((n for n in below if not lines[n].strip()), len(lines)))
+    return title, range(
+        start, next((n for n in below if _ENDS_A_PARAGRAPH.match(lines[n])), len(lines))
+    )
 
 
 def _read_specitems(document: MarkdownDocument) -> None:
@@ -103,13 +109,13 @@ def _read_specitems(document: MarkdownDocument) -> None:
 
 def _read_anchors(document: MarkdownDocument) -> None:
     reading, form = document.reading, re.compile(document.reading.id_pattern or ids.NUMBERED)
-    anchors = {
-        number: found
-        for number, line in enumerate(document.lines)
-        if (found := _ANCHOR.match(line)) and form.fullmatch(name := found["id"])
-        and number not in document.taken
-        and (reading.id_pattern or name.isupper() or ids.kind_of(name))
-    }  # fmt: skip
+    anchors = {}
+    for number, line in enumerate(document.lines):
+        found = _ANCHOR.match(line) or _TITLED.match(line)
+        name = found["id"] if found and number not in document.taken else ""
+        is_likely = reading.id_pattern or name.isupper() or ids.kind_of(name)
+        if found and form.fullmatch(name) and is_likely:
+            anchors[number] = found
     likely = reading.likely_ids([found["id"] for found in anchors.values()], rules.Form.SECTION)
     for number, found in anchors.items():
         title, block = _block_below(document, number)
@@ -118,6 +124,7 @@ def _read_anchors(document: MarkdownDocument) -> None:
             title, block = "", range(number + 1, end)
         # A heading or paragraph that opens with the same id defines it.
         opening = [title, *document.lines[block.start : block.start + 1]]
+        title = found.groupdict().get("title") or title
         if found["id"] in likely and not any(found["id"] in text[:60] for text in opening):
             section = Section(
                 name=found["id"], title=title, lead=found["text"], first_line=number,

@@ -11,7 +11,7 @@ from reqlens.sources import ids, places, rules
 from reqlens.sources.formats import markdown_tables, outline, sections
 from reqlens.sources.formats.sections import MarkdownDocument, Section
 
-_GAP = r"(?:[\s:：–—]|-(?!\d|(?<=: -) +\d))*+"
+_GAP = r"(?:[\s:：–—】]|-(?!\d|(?<=: -) +\d))*+"
 """What parts an id from its text. It never takes the sign of a number."""
 _BULLET = r"(?:[-*+o•]|\d+\.) +(?:\[.\] )?"
 _LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+\.) ")
@@ -36,12 +36,14 @@ class _Forms:
 def _forms(id_pattern: str, bold: str) -> _Forms:
     id_ = f"(?P<id>{id_pattern or ids.NUMBERED})"
     patterns = (
-        rf"(?:\d[\d.]*\s+)?[*_`\[【]*{id_}[*_`\]]*(?:[:：.–—】（\s]|$)[\s*]*+{_GAP}(?P<title>.*)",
+        rf"(?:\d[\d.]*\s+)?[*_`\[【]*{id_}[*_`\]]*(?:[:–—\s]|\.(?!\d)|(?={ids.CJK}|】)|$)"
+        rf"[\s*]*+{_GAP}(?P<title>.*)",
         rf"(?P<title>.*\S)(?: +[(\[]| +\{{#| *（){id_}[)\]}}）]$",
         # Some teams tick an item off with an X for its code, and another for its test.
         rf"[\s>]*+(?:{_BULLET} *)?X{{0,2}}(?:{bold})\[?{id_}\]?"
         rf"(?:[\s:：.–—-]{_GAP}(?P<title>[^*]*?))?:?(?:{bold}){_GAP}(?P<text>.*)",
-        rf"\s*+(?:{_BULLET})?[`\[【]?{id_}(?:[`\]]:? |::? | [–—-] |[\t：】]|\]?$| (?=[A-Z][a-z]))"
+        rf"\s*+(?:{_BULLET})?[`\[【]?{id_}(?:[`\]]:? |::? | [–—-] "
+        rf"|[\t】]|(?={ids.CJK})|\]?$| (?=[A-Z][a-z]|~~))"
         rf"{_GAP}(?P<text>.*)",
     )
     return _Forms(*map(re.compile, patterns))

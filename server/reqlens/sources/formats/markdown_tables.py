@@ -12,6 +12,7 @@ from reqlens.sources.formats.sections import MarkdownDocument
 
 _RULE = re.compile(r"[ |:]*-[ |:-]*$")
 _BAR = re.compile(r"(?<!\\)\|")
+_REFERENCES = re.compile(r"(?:references|(?:applicable|referenced?) documents)$", re.IGNORECASE)
 _CARD_WIDTH = 2
 _DECORATION = re.compile(r"\]\([^()]*+\)|<a [^<>]*+>|</a>|[*`\[\]]")
 
@@ -29,17 +30,19 @@ def add_rows(
     reading, first = document.reading, rows[0][0].span.line
     stated = reading.group.columns if reading.group else Columns()
     mapping = columns.guess([cell.text for cell in rows[0]], stated)
-    if not mapping and all(len(row) == _CARD_WIDTH for row in rows):  # one item, a field per row
-        rows = [list(cells) for cells in zip(*rows, strict=True)]
+    is_narrow = not any(cell.text for row in rows for cell in row[_CARD_WIDTH:])
+    if not mapping and is_narrow:  # one item, with a field in each row
+        filled = [row for row in rows if len(row) >= _CARD_WIDTH]
+        rows = [[row[side] for row in filled] for side in range(_CARD_WIDTH)]
         mapping = columns.guess([cell.text for cell in rows[0]], stated)
     if not mapping:
         return
     form = re.compile(reading.id_pattern or ids.NUMBERED)
     named = [(_DECORATION.sub("", r[mapping.id].text), r) for r in rows[1:] if mapping.id < len(r)]
     likely = reading.likely_ids([name for name, _ in named if form.fullmatch(name)], rules.Form.ROW)
-    # A trace matrix starts its rows with ids too, but cites them.
+    # A trace matrix or a list of documents starts its rows with ids too, but cites them.
     about = places.file_name(reading.path), document.heading_above(first)
-    is_matrix = any(map(places.sounds_like_matrix, about))
+    is_matrix = any(map(places.sounds_like_matrix, about)) or bool(_REFERENCES.search(about[1]))
     for name, row in named:
         is_cited = is_matrix and not any(rules.NORMATIVE.search(cell.text) for cell in row)
         if name not in likely or name.casefold() in taken or is_cited:

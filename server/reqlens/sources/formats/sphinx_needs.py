@@ -17,9 +17,11 @@ from reqlens.sources.reading import Reading, joined
 from reqlens.sources.relations import Relation
 
 _NOT_NEEDS = frozenset({"needextend", "needimport", "needservice"})
+_ITEMS = ("item", "checklist-item")
 _DEFAULT_PREFIXES = {"req": "R_", "spec": "S_", "impl": "I_", "test": "T_", "need": "N_"}
 _EXPRESSION = re.compile(r"\[\[.*?\]\]|(?<=\w)\[(?!version ?==)[^\]]*+\]")
 _LISTED_ID = re.compile(r"(?:^|(?<=[,;\[])|(?<=^ )|(?<=[,;-] )) *+([A-Z]\w{4,}+)(?= *(?:[,;\]]|$))")
+_HYPHENATED = re.compile(r"[A-Z_]+-[A-Z_-]+")
 _LIST_ENTRY = re.compile(r"( *)[*-] +(?:\((?P<id>[\w.-]+)\) *)?(?P<text>.*)")
 _LIST_OPTIONS = re.compile(r"\(\((.*?)\)\)")
 _LIST_OPTION = re.compile(r"""(\w+)= *["']([^"']*)""")
@@ -74,7 +76,7 @@ def add_items(document: MarkdownDocument, directives: list[Directive]) -> None:
 
 
 def _is_an_item(directive: Directive) -> bool:
-    is_known = directive.type in ("item", *_DEFAULT_PREFIXES) or ids.kind_of(directive.type)
+    is_known = directive.type in (*_ITEMS, *_DEFAULT_PREFIXES) or ids.kind_of(directive.type)
     return "id" in directive.options or bool(is_known)
 
 
@@ -86,9 +88,10 @@ def _generated_id(type_: str, title: str) -> str:
 
 def _add_need(reading: Reading, lines: list[str], need: Directive, text: str) -> None:
     title, stated = need.title.strip(), need.values("id", lines)
-    if need.type == "item" and title and not stated:
+    is_own_type = need.type not in _DEFAULT_PREFIXES and ids.is_numbered(title.partition(" ")[0])
+    if title and not stated and (need.type in _ITEMS or is_own_type):
         name, _, title = title.partition(" ")
-        start = max(0, lines[need.start].find(name, lines[need.start].find("item") + len("item")))
+        start = max(0, lines[need.start].find(f" {name}") + 1)
         stated = [(name, Span(need.start, start, min(start + len(name), len(lines[need.start]))))]
     name, span = stated[0] if stated else (title, Span(need.start, 0, len(lines[need.start])))
     if not name:
@@ -136,8 +139,9 @@ def cite(reading: Reading, owner: int, value: str, at: Span, relation: Relation 
             reading.cite(
                 owner, found[1], span, *relation, required=is_required and found[1].isupper()
             )
-    for citation in cited.values():  # a part, as in `REQ_1.a`
-        citation.required |= is_required and ids.is_id(citation.name.rpartition(".")[0])
+    for citation in cited.values():  # `REQ_1.a` and `RQT-STOP`
+        is_id = ids.is_id(citation.name.rpartition(".")[0]) or _HYPHENATED.fullmatch(citation.name)
+        citation.required |= is_required and bool(is_id) and fields.holds_only_links(value)
 
 
 def _add_list(document: MarkdownDocument, directive: Directive) -> None:

@@ -21,6 +21,7 @@ DELIMITERS = ",;\t|"
 REPORT_MARK = "reqlens report"
 """The first cell of a workbook whose rows only repeat the workspace's items."""
 ROWS_TO_FIND_A_HEADER_IN = 30
+_OWN_CSV = "source,source title,".encode("utf-8-sig")
 _NO_HEADER = "no header row names an id column and a title or text column of items"
 _ADVICE = "Set `columns` for this file in reqlens.toml."
 # A cell or a row that is only formatted closes itself, and takes no room.
@@ -179,7 +180,9 @@ def _report_if_specifying(reading: Reading, rows: Rows) -> None:
 def _explain_if_empty(reading: Reading) -> None:
     if not reading.artifacts:
         reading.skipped = _NO_HEADER
-        is_matrix = places.sounds_like_matrix(places.file_name(reading.path))
+        is_matrix = reading.data.startswith(_OWN_CSV) or places.sounds_like_matrix(
+            places.stem(reading.path)
+        )
         if reading.group:
             reading.fail(0, f"No items were read: {_NO_HEADER}. {_ADVICE}")
         elif places.names_requirements(reading.path) and not (reading.problems or is_matrix):

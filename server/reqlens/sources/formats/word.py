@@ -14,11 +14,14 @@ from reqlens.sources.formats.sections import MarkdownDocument
 from reqlens.sources.reading import Reading, Unreadable, joined
 
 _GONE = frozenset({"del", "moveFrom", "pPr", "rPr", "Fallback", "txbxContent"})
-_SIGNS = {"tab": "\t", "br": " ", "cr": " ", "noBreakHyphen": "-"}
+_SIGNS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _MARKS = {"superscript": "^", "subscript": "~"}
 _HEADING_STYLE = re.compile(r"heading ([1-6])", re.IGNORECASE)
 _CONTENTS_STYLE = re.compile(r"toc |contents |index ", re.IGNORECASE)
 _ID_AND_TEXT = re.compile(rf"{ids.NUMBERED}:?\s+(?:\S+\s+){{3}}")
+_BREAK_BEFORE_AN_ID = re.compile(rf"\n(?=\[?{ids.NUMBERED}[:\]\t])")
+_DASH_IN_AN_ID = re.compile(r"(?<=[A-Z])–(?=\d)")
+_STRUCK_ID = re.compile(rf"^~~({ids.NUMBERED}:?\s+)")
 _COUNTER = re.compile(r"%([1-9])")
 
 
@@ -85,15 +88,18 @@ class _Document:
             is_joined = any(_tag(mark) in _GONE for mark in block.iterfind("{*}pPr/{*}rPr/*"))
             carried = text if is_joined else ""
             if not is_joined:
-                yield self._paragraph(block, text.replace("\n", " ").strip())
+                first, *others = map(_as_typed, _BREAK_BEFORE_AN_ID.split(text))
+                yield from (self._paragraph(block, first), *others)
         yield from [carried] if carried else []
 
     def _paragraph(self, paragraph: Element, text: str) -> str:
         styles = list(self._styles_of(paragraph))
         names = [_value(style, "name") for style in styles]
-        if not text or any(_CONTENTS_STYLE.match(name) for name in names):
+        if any(_CONTENTS_STYLE.match(name) for name in names):
             return ""
         label = self._label([paragraph, *styles])
+        if not text:  # a cell may hold nothing but its number
+            return label.strip() if ids.could_be_cited(label) else ""
         levels = [_value(holder, "pPr/outlineLvl") for holder in (paragraph, *styles)]
         depths = [int(found[1]) for name in names if (found := _HEADING_STYLE.fullmatch(name))]
         depths += [int(level) + 1 for level in levels if level in ("0", "1", "2", "3", "4", "5")]
@@ -143,7 +149,7 @@ class _Document:
     def _text(self, element: Element) -> str:
         tag = _tag(element)
         if tag == "t":
-            return (element.text or "").replace("\N{NON-BREAKING HYPHEN}", "-")
+            return element.text or ""
         if tag == "sym":  # as ≤ or ± of the font Symbol
             return f"&#x{_attribute(element, 'char')};"
         if tag == "footnoteReference":
@@ -175,6 +181,12 @@ class _Document:
         for row in [*rows[:1], ["-"] * width, *rows[1:]] if rows else ():
             yield f"| {' | '.join(_in_one_line(cell) for cell in row)} |"
         yield ""
+
+
+def _as_typed(text: str) -> str:
+    """Undoes what Word's corrections and its runs of formatting do to an id."""
+    plain = _DASH_IN_AN_ID.sub("-", text).replace("‑", "-").replace("~~~~", "").replace("\n", " ")
+    return _STRUCK_ID.sub(r"\1~~", plain.strip())
 
 
 def _start_of(level: Element | None) -> int:
