@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -52,10 +52,11 @@ class Discovery:
         self.projects: set[str] = set()
         """The folders seen so far that have a configuration or decisions of their own."""
         self._root = f"{root}{os.sep}"  # joining strings is far quicker than joining paths
-        self._excluded, self._id_pattern = globs(config.exclude), config.id_pattern
-        self._groups = [(g, globs(g.include), globs(g.exclude)) for g in config.artifacts]
+        self._excluded, self._id_pattern = _globs(config.exclude), config.id_pattern
+        self._groups = [(g, _globs(g.include), _globs(g.exclude)) for g in config.artifacts]
         patterns = (_plain(pattern) for group in config.artifacts for pattern in group.include)
         self._named = {_WILDCARD.split(pattern)[0].strip("/") + "/" for pattern in patterns}
+        self._matched: dict[str, str] = {}
         self._folders: dict[str, _Folder] = {}
 
     def walk(self, folder: str = "") -> Iterator[tuple[Assignment, os.DirEntry[str]]]:
@@ -100,6 +101,12 @@ class Discovery:
         if self._id_pattern:
             found = replace(found, id_pattern=self._id_pattern)
         return self._barred(path, folder) or found
+
+    def includes_any(self, pattern: str, paths: Collection[str]) -> bool:
+        """The path that it matched last time usually spares the search."""
+        if self._matched.get(pattern) not in paths:
+            self._matched[pattern] = next(filter(_globs((pattern,)).match_file, paths), "")
+        return bool(self._matched[pattern])
 
     def ignoring(self, path: str) -> str:
         """The rule file through which git ignores a path or a folder above it, if one does."""
@@ -241,5 +248,5 @@ def _plain(pattern: str) -> str:
     return re.sub(r"\\(?![\[\]?!#])", "/", pattern).removeprefix("./")
 
 
-def globs(patterns: tuple[str, ...]) -> GitIgnoreSpec:
+def _globs(patterns: tuple[str, ...]) -> GitIgnoreSpec:
     return ignoring.patterns([_plain(pattern) for pattern in patterns])

@@ -110,7 +110,7 @@ def unreadable(assignment: Assignment, cause: str, line: int = 0) -> SourceFile:
     is_data = language is not None and language.only_if_marked and not assignment.group
     is_meant = (
         assignment.format
-        in ("strictdoc", "doorstop", "reqif", "reqifz", "gherkin", "beads", "trlc")
+        in ("strictdoc", "doorstop", "reqif", "reqifz", "gherkin", "beads", "trlc", "needs")
         or (
             assignment.format in ("markdown", "rst", "asciidoc") and not places.in_test_folder(path)
         )

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from reqlens.config import DATA_FOLDER, FILE_NAME
 from reqlens.model import Problem, Severity, SourceFile, Syntax, line_span
 from reqlens.sources import ids, ignoring, places
-from reqlens.sources.discovery import globs
 from reqlens.sources.readers import Assignment
 from reqlens.trace import quotes
 from reqlens.trace.declared import Unresolved
@@ -29,7 +28,7 @@ def in_workspace(snapshot: Snapshot) -> Iterator[Fault]:
     resolutions = snapshot.contents.declared.by_path.values()
     count = sum(len(resolution.unresolved) for resolution in resolutions)
     may_guess = count * len(snapshot.catalog.names.items) <= _MOST_COMPARISONS
-    for resolution in resolutions:
+    for resolution in (r for r in resolutions if r.unresolved or r.file.problems):
         yield from in_file(snapshot, resolution.file, resolution.unresolved, may_guess=may_guess)
     yield from _in_checkout(snapshot)
     yield from _in_submodules(snapshot)
@@ -145,7 +144,7 @@ def _in_includes(snapshot: Snapshot) -> Iterator[Fault]:
     for pattern in (
         p for group in snapshot.config.artifacts for p in group.include if p[:1] != "!"
     ):
-        if not any(map(globs((pattern,)).match_file, snapshot.catalog.files)):
+        if not snapshot.contents.discovery.includes_any(pattern, snapshot.catalog.files):
             text = ignoring.text_of(snapshot.contents.root / FILE_NAME)
             line = text.count("\n", 0, max(0, text.find(pattern)))
             message = f"The pattern {pattern} includes no file."

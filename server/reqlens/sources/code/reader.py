@@ -40,7 +40,8 @@ def _why_not_typed_by_hand(reading: Reading) -> str:
     size = len(reading.text)
     if size > 4 * _MINIFIED_LINE and size / len(reading.lines) > _MINIFIED_LINE:
         return "it is minified"
-    is_generated = _GENERATED.search(reading.text, 0, terms.HEADER_CHARACTERS)
+    header = reading.text[: terms.HEADER_CHARACTERS]
+    is_generated = ("$" in header or "generated" in header.lower()) and _GENERATED.search(header)
     return "it says that it is generated" if is_generated else ""
 
 

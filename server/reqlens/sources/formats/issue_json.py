@@ -21,7 +21,7 @@ def read_github(reading: Reading) -> None:
     reading.format = "GitHub issues"
     for line, issue in _objects(reading.text):
         if "number" in issue and "title" in issue and "pull_request" not in issue:
-            body = _text(issue.get("body"))
+            body = text_of(issue.get("body"))
             owner = _add(reading, issue, f"#{issue['number']}", body, line)
             for number in dict.fromkeys(_NUMBER_CITED.findall(body)):
                 reading.cite(owner, f"#{number}", line_span(line), Role.RELATES, required=False)
@@ -37,20 +37,20 @@ def read_beads(reading: Reading) -> None:
             reading.fail(line, f"This line is not valid JSON ({error}).")
             continue
         if isinstance(issue, dict) and "id" in issue and "title" in issue:
-            name = _text(issue["id"])
+            name = text_of(issue["id"])
             earlier = latest[name][1] if name in latest else {}
-            if _text(issue.get("updated_at")) >= _text(earlier.get("updated_at")):
+            if text_of(issue.get("updated_at")) >= text_of(earlier.get("updated_at")):
                 latest[name] = line, issue  # a merge can leave an issue in the file twice
     for name, (line, issue) in latest.items():
         if issue.get("issue_type") == "message" or issue.get("status") == "tombstone":
             continue
-        owner = _add(reading, issue, name, joined(_text(issue.get(k)) for k in _BEADS_TEXT), line)
+        owner = _add(reading, issue, name, joined(text_of(issue.get(k)) for k in _BEADS_TEXT), line)
         span = line_span(line)
         for link in _listed(issue.get("dependencies")):
             if isinstance(link, dict):
                 role = Role.REFINES if link.get("type") == "parent-child" else Role.RELATES
-                reading.cite(owner, _text(link.get("depends_on_id")), span, role, required=False)
-        if spec := _text(issue.get("spec_id")):
+                reading.cite(owner, text_of(link.get("depends_on_id")), span, role, required=False)
+        if spec := text_of(issue.get("spec_id")):
             reading.cite(owner, spec, span, Role.IMPLEMENTS, required=False)
 
 
@@ -74,21 +74,21 @@ def _add(reading: Reading, issue: Issue, name: str, text: str, line: int) -> int
     return reading.add_item(
         Artifact(
             name=name,
-            title=_text(issue["title"]),
+            title=text_of(issue["title"]),
             text=text,
             span=line_span(line),
             first_line=line,
             last_line=line,
             naming=Naming.DERIVED,
-            status=_text(next(filter(None, map(issue.get, _STATUS_KEYS)), "")),
-            created=_text(issue.get("created_at") or issue.get("createdAt")),
-            tags=tuple(Tag(_text(label), line_span(line)) for label in labels if _text(label)),
+            status=text_of(next(filter(None, map(issue.get, _STATUS_KEYS)), "")),
+            created=text_of(issue.get("created_at") or issue.get("createdAt")),
+            tags=tuple(Tag(text_of(label), line_span(line)) for label in labels if text_of(label)),
         ),
         reading.candidate(name, by_format=Kind.WORK_ITEM),
     )
 
 
-def _text(value: object) -> str:
+def text_of(value: object) -> str:
     """JSON can spell half a surrogate pair, which nothing else can store or show."""
     text = "" if value is None else str(value)
     return unify_line_ends(text.encode(errors="replace").decode()).strip()

@@ -1,5 +1,6 @@
 """`needs.json`, which Sphinx-Needs exports and `needimport` brings in."""
 
+import json
 import re
 from typing import Any
 
@@ -8,8 +9,8 @@ import msgspec
 from reqlens.model import Artifact, Naming, Tag, line_span
 from reqlens.sources import relations
 from reqlens.sources.formats import fields, sphinx_needs
+from reqlens.sources.formats.issue_json import text_of
 from reqlens.sources.reading import Reading, Unreadable
-from reqlens.text.decoding import unify_line_ends
 
 # What Sphinx-Needs adds of its own accord, beside the reverse of each link.
 _OF_THE_BUILD = re.compile(
@@ -32,11 +33,11 @@ class _Export(msgspec.Struct):
 def read(reading: Reading) -> None:
     reading.format = "needs.json"
     try:
-        export = msgspec.json.decode(reading.text, type=_Export)
+        export = msgspec.convert(json.loads(reading.text), _Export)
     except msgspec.ValidationError:
         reading.skipped = "it is no export of Sphinx-Needs"
         return
-    except msgspec.DecodeError as error:
+    except ValueError as error:
         raise Unreadable(f"it is not valid JSON ({error})") from error
     latest = next(reversed(export.versions.values()), _Version())
     lines = {
@@ -49,7 +50,7 @@ def read(reading: Reading) -> None:
 def _add(reading: Reading, name: str, need: dict[str, Any], line: int) -> None:
     span = line_span(line)
     item = Artifact(
-        name=name,
+        name=text_of(name),
         type=_text(need.get("type")),
         title=_text(need.get("title")),
         text=_text(need.get("content") or need.get("description")),
@@ -72,4 +73,4 @@ def _add(reading: Reading, name: str, need: dict[str, Any], line: int) -> None:
 
 def _text(value: object) -> str:
     listed = value if isinstance(value, list) else [] if value is None else [value]
-    return unify_line_ends(", ".join(map(str, listed))).strip()
+    return text_of(", ".join(map(str, listed)))

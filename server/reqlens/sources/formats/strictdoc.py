@@ -131,7 +131,7 @@ def _add(reading: Reading, node: _Node) -> None:
 
 def _add_tags(lines: list[str], artifact: Artifact, typed: str, at: Span) -> None:
     if lines[at.line][at.start : at.end] != ">>>":
-        artifact.tags = fields.tags(typed, at.line, at.start)
+        artifact.tags = fields.tags(typed.partition("\n")[0], at.line, at.start)
         artifact.tag_field = Field(at.line, len("TAGS:"), at.line, ListStyle.COMMAS)
         return
     below = range(at.line + 1, artifact.last_line + 1)
