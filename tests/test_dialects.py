@@ -161,6 +161,7 @@ def test_word_as_people_type_it(project):
         "<t>REQ-1: It starts.</t><br/><t>REQ-2: It stops.</t>",
         "<rPr><strike/></rPr><t>REQ-5: It sings.</t>",
         "<t>REQ–3: It rests.</t>",
+        "<pict><txbxContent><p><r><t>REQ-6: In a box.</t></r></p></txbxContent></pict>",
         "<t>REQ-4系统应停止。</t>",
     ]
     numbered = '<p><pPr><numPr><numId val="1"/></numPr></pPr></p>'
@@ -172,7 +173,15 @@ def test_word_as_people_type_it(project):
     )
     parts = {"document": f"<d><body>{body}</body></d>", "numbering": numbering}
     project.write({"a.docx": zipped({f"word/{k}.xml": v.encode() for k, v in parts.items()})})
-    assert list(project.coverage()) == ["REQ-1", "REQ-2", "REQ-3", "REQ-4", "SYS-1", "SYS-2"]
+    assert list(project.coverage()) == [
+        "REQ-1",
+        "REQ-2",
+        "REQ-3",
+        "REQ-6",
+        "REQ-4",
+        "SYS-1",
+        "SYS-2",
+    ]
     assert project.artifacts()["REQ-5"].inactive
 
 

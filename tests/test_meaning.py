@@ -162,6 +162,8 @@ def test_bookkeeping_is_no_part_of_the_meaning(kettle, line):
         ("reqs/a.md", "## REQ-9: Stop\n```python\nif hot:\n  ring()\n«  |»stop()\n```\n"),
         ("reqs/a.md", "- **REQ-9**: It stops at:\n\n| Volts |\n|---|\n| «5|9» |\n"),
         ("reqs/a.md", "## REQ-9: Stop\nIn time[^1].\n\n## Notes\n[^1]: «5|9» s"),
+        ("reqs/a.adoc", ":limit: «5|9» s\n\n== REQ-9: Stop\nWithin {limit}."),
+        ("reqs/a.rst", "REQ-9: Stop\n---\nIn |t|.\n\nMore\n---\n.. |t| replace:: «5|9» s"),
         ("a.c", "#if«|n»def FAST\n// REQ-1\nint stop(void) { return 1; }\n#endif"),
         ("a.c", "#if «1 <|2 <» N\n#define L 5\n#endif\n// REQ-1\nint stop(void) { return L; }"),
         ("a.c", "// REQ-1\nint stop(int a, int b) { return a« - --|-- - »b; }"),

@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 
 from reqlens.model import Citation, Role, Shape, Syntax
-from reqlens.sources.code import disabled, labels
+from reqlens.sources.code import labels
 from reqlens.sources.code.layout import Layout
 from reqlens.sources.code.markers import Markers
 from reqlens.sources.code.parsed import Extent, Unit
+from reqlens.sources.code.region import Region, reason_at
 from reqlens.sources.code.syntax import prototype_at
 from reqlens.sources.reading import Reading
 
 
 class Citer:
-    def __init__(self, reading: Reading, layout: Layout, dead: list[disabled.Region]) -> None:
+    def __init__(self, reading: Reading, layout: Layout, dead: list[Region]) -> None:
         self._reading, self._layout, self._dead = reading, layout, dead
         self._markers = Markers(reading)
 
@@ -43,7 +44,7 @@ class Citer:
     def _read_label(self, extent: Extent, key: str, owner: int) -> None:
         text, position = self._layout.text(*extent), self._layout.position(extent[0])
         for citation in self._markers.read_label(text, *position, owner, key):
-            citation.inactive = disabled.reason_at(extent[0], self._dead)
+            citation.inactive = reason_at(extent[0], self._dead)
 
     def _place(self, citation: Citation) -> None:
         layout, reading, span = self._layout, self._reading, citation.span
@@ -53,7 +54,7 @@ class Citer:
             return
         lead = reading.lines[span.line][: span.start].encode(errors="replace")
         offset = layout.line_starts[span.line] + len(lead)
-        citation.inactive = citation.inactive or disabled.reason_at(offset, self._dead)
+        citation.inactive = citation.inactive or reason_at(offset, self._dead)
         unit = layout.unit_at(offset)
         if not unit or unit.shape is not Shape.FUNCTION:
             if reading.format in ("C", "C++") and not reading.whole_file:

@@ -10,6 +10,7 @@ from reqlens.sources.code.fingerprints import NormalizedCode
 from reqlens.sources.code.languages import Language
 from reqlens.sources.code.layout import Layout
 from reqlens.sources.code.parsed import Unit
+from reqlens.sources.code.region import reason_at
 from reqlens.sources.code.syntax import parse
 from reqlens.sources.reading import Reading
 
@@ -117,4 +118,4 @@ class _Code:
         )
 
     def _why_inactive(self, offset: int) -> str:
-        return "it is a stub" if self._kind is Kind.STUB else disabled.reason_at(offset, self._dead)
+        return "it is a stub" if self._kind is Kind.STUB else reason_at(offset, self._dead)

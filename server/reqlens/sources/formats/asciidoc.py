@@ -22,6 +22,7 @@ _ANCHOR = re.compile(r"\[(?:\[|#|(?:.*, ?)?id=\"?)(?P<id>[\w.-]+)[^\]]*+\]\]? *(
 _TITLED = re.compile(rf"\.(?P<id>{ids.NUMBERED}):?(?: +(?P<title>.*))?(?P<text>)$")
 _ENDS_A_PARAGRAPH = re.compile(r"\s*$|\[.*\]$|={4}|--$|endif::")
 _MOST_ATTRIBUTES = 10
+_NAMED_VALUE, _VALUE = re.compile(r"\{([\w-]++)\}"), re.compile(r"^:([\w-]++):(.*)", re.MULTILINE)
 _COLUMNS = re.compile(r"""\bcols="?([^"\]]*)""")
 _CELL = re.compile(r"(?:(?<!\S)[\d.+*<^>adehlms]{1,8})?(?<!\\)\|")
 
@@ -39,6 +40,7 @@ def read(reading: Reading) -> None:
         }
     )
     reading.format = "AsciiDoc"
+    fields.add_definitions(reading, _NAMED_VALUE, _VALUE)
 
 
 def _as_markdown(reading: Reading) -> list[str]:

@@ -45,6 +45,16 @@ def describe(artifact: Artifact, label: str, value: str) -> None:
         meaning.add_field(artifact, label, value)
 
 
+def add_definitions(reading: Reading, use: re.Pattern[str], definition: re.Pattern[str]) -> None:
+    """A footnote or a named value is part of the meaning of each item that uses it."""
+    defined: dict[str, str] = {}
+    for name, value in definition.findall(reading.text) if reading.artifacts else ():
+        defined[name] = f"{defined.get(name, '')}\n{value}"
+    for item in reading.artifacts if defined else ():
+        for name in sorted(defined.keys() & use.findall(f"{item.title} {item.text}")):
+            meaning.add_field(item, f"Definition of {name}", defined[name])
+
+
 def cite_ids(reading: Reading, owner: int, text: str, at: Span, relation: Relation | None) -> None:
     """Cites the ids in a field's value. With no relation, it may be about something else."""
     text = ids.set_apart(_NO_TEXT.sub(lambda found: " " * len(found[0]), text))

@@ -6,6 +6,7 @@ from reqlens.model import Kind, line_span
 from reqlens.sources import ids, rules
 from reqlens.sources.formats import (
     directives,
+    fields,
     front_matter,
     kiro,
     markdown_items,
@@ -25,6 +26,8 @@ _BACKLOG_NOTES = re.compile(
     r"(?:^|/)(?:\.?backlog/(?:archive/)?(?:docs|decisions|milestones)/"
     r"|(?:docs/(?:.*/)?doc|decisions/decision|milestones/m)-\d+ - )"
 )
+_FOOTNOTE = re.compile(r"\[\^([\w-]++)\]")
+_FOOTNOTE_TEXT = re.compile(rf"^{_FOOTNOTE.pattern}:(.*(?:\n(?![\[#]).+)*)", re.MULTILINE)
 _BY_PATH = {"Kiro": kiro.read, "OpenSpec": openspec.read, "spec-kit": speckit.read}
 _BY_SYNTAX = {
     "OpenFastTrace": openfasttrace.read,
@@ -51,6 +54,8 @@ def read(reading: Reading) -> None:
             message = "This block is never closed, so the rest of the file was not read."
             reading.miss(line_span(unclosed), message)
         if _read_many(MarkdownDocument(reading, own_lines), page.name if "id" in entries else ""):
+            if "[^" in reading.text:
+                fields.add_definitions(reading, _FOOTNOTE, _FOOTNOTE_TEXT)
             return
     if kind:
         reading.format = "Markdown item"

@@ -12,8 +12,6 @@ from reqlens.sources.formats import fields, outline
 from reqlens.sources.reading import Reading, joined
 
 _LABELLED = re.compile(r"\s*(?:[-*+] )?[*_]{0,2}([A-Za-z][A-Za-z _-]{1,18}?)[*_]{0,2}:[*_]{0,2}")
-_FOOTNOTE = re.compile(r"\[\^([\w-]++)\]")
-_FOOTNOTE_TEXT = re.compile(rf"^{_FOOTNOTE.pattern}:(.*(?:\n(?![\[#]).+)*)", re.MULTILINE)
 BULLET = re.compile(r"\s*[-*+](?: +|$)")
 
 
@@ -43,10 +41,6 @@ class MarkdownDocument:
     @cached_property
     def headings(self) -> list[outline.Heading]:
         return outline.headings(self.lines)
-
-    @cached_property
-    def footnotes(self) -> dict[str, str]:
-        return dict(_FOOTNOTE_TEXT.findall("\n".join(self.lines)))
 
     def heading_above(self, line: int) -> str:
         """For a line that is a heading itself, the one that it stands under."""
@@ -107,8 +101,6 @@ def add(document: MarkdownDocument, section: Section) -> int:
                 text.append(_unquoted(reading.lines[number], section))
             number = max(after, number + 1)
     artifact.text = joined(text)
-    for note in sorted(set(_FOOTNOTE.findall(artifact.text))) if "[^" in artifact.text else ():
-        meaning.add_field(artifact, f"Footnote {note}", document.footnotes.get(note, ""))
     return owner
 
 

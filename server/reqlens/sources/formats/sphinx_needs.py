@@ -17,6 +17,7 @@ from reqlens.sources.reading import Reading, joined
 from reqlens.sources.relations import Relation
 
 _NOT_NEEDS = frozenset({"needextend", "needimport", "needservice"})
+_CHANGING_OTHERS = ("item-link", "item-relink", "needextend")
 _ITEMS = ("item", "checklist-item")
 _DEFAULT_PREFIXES = {"req": "R_", "spec": "S_", "impl": "I_", "test": "T_", "need": "N_"}
 _EXPRESSION = re.compile(r"\[\[.*?\]\]|(?<=\w)\[(?!version ?==)[^\]]*+\]")
@@ -69,10 +70,9 @@ def add_items(document: MarkdownDocument, directives: list[Directive]) -> None:
     for directive in directives:
         if directive.type == "list2need":
             _add_list(document, directive)
-        elif directive.type == "item-link":
-            message = "The links that this directive makes were not read."
-            cause = "Links made by `item-link` are not read. Write them as options of the items."
-            reading.miss(Span(directive.start, 0, 0), message, cause=cause)
+        elif directive.type in _CHANGING_OTHERS:
+            cause = f"`{directive.type}` is not applied. Write its options into the items."
+            reading.miss(Span(directive.start, 0, 0), cause, cause=cause)
 
 
 def _is_an_item(directive: Directive) -> bool:

@@ -90,6 +90,11 @@ class _Document:
             if not is_joined:
                 first, *others = map(_as_typed, _BREAK_BEFORE_AN_ID.split(text))
                 yield from (self._paragraph(block, first), *others)
+            # Word stores each text box twice, for old and for new versions of itself.
+            boxes = {"".join(box.itertext()): box for box in block.iterfind(".//{*}txbxContent")}
+            for box in boxes.values():
+                yield from self.lines(box)
+                box.clear()
         yield from [carried] if carried else []
 
     def _paragraph(self, paragraph: Element, text: str) -> str:
