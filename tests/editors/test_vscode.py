@@ -130,7 +130,7 @@ def test_a_lens_a_hover_and_a_tag(vscode, demo, screenshots):
 
 
 def test_review_from_the_keyboard(vscode, demo, screenshots):
-    demo.run("accept", "SRS-25", "keypad_locked")
+    demo.commit().run("accept", "SRS-25", "keypad_locked")
     demo.replace("docs/requirements/software.md", "after 60 seconds", "after 20 seconds")
     page = vscode()
     expect(status(page)).to_contain_text("suggested")
