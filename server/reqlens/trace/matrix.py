@@ -38,30 +38,33 @@ class Matrix:
         previous: "Matrix | None" = None,
     ) -> None:
         """The predecessor must have had the same history."""
-        self._catalog = contents.catalog
+        self._catalog, self._declared = contents.catalog, contents.declared
         self._orphans: list[Placed] = []
         self.heirs: dict[str, set[Pair]] = {}
         """By the id of a review that has lost its marker, the links that it keeps stale."""
         self._records: dict[Pair, _Record] = {}
+        self._unjudged: dict[Pair, _Record] = {}
         self._placed: dict[str, Placed] = {}
         self.dangling: list[Placed] = []
         """Accepted links one of whose ends has gone."""
         self.dismissed: dict[str, set[str]] = {}
         """The dismissed tags of each item."""
-        for declaration in contents.declared.declarations:
-            ends = declaration.cited, declaration.owner
-            self._record(
-                *ends[:: -1 if declaration.citation.is_reversed else 1]
-            ).declarations.append(declaration)
-        for ruling in rulings:
+        if previous and previous._only_lacks_later(rulings, contents):
+            self._records, self._placed = dict(previous._records), dict(previous._placed)
+            self.dangling = list(previous.dangling)
+            self.dismissed = {id_: set(tags) for id_, tags in previous.dismissed.items()}
+        else:
+            for found in contents.declared.declarations:
+                ends = (found.cited, found.owner)[:: -1 if found.citation.is_reversed else 1]
+                self._record(*ends).declarations.append(found)
+        for ruling in rulings[len(self._placed) :]:
             self._file(self._place(ruling, previous))
         self._pass_on_reviews(contents, history)
         judge, why_inactive = Judge(contents, history), contents.declared.why_inactive
-        for pair, record in self._records.items():
-            ends = record.target, record.source
-            record.inactive = next(
-                (f"{end.label}: {why}" for end in ends if (why := why_inactive(end))), ""
-            )
+        for pair, record in self._unjudged.items():
+            for end in (record.source, record.target):
+                if why := why_inactive(end):
+                    record.inactive = f"{end.label}: {why}"
             earlier = previous._records.get(pair) if previous else None
             record.link = earlier.link if earlier and earlier == record else _judged(record, judge)
         self.links = {pair: r.link for pair, r in self._records.items() if r.link}
@@ -88,11 +91,24 @@ class Matrix:
             found.setdefault(link.target.id, []).append(link)
         return found
 
+    def _only_lacks_later(self, rulings: Sequence[Ruling], contents: Contents) -> bool:
+        """As after most clicks: the files are the same, and so are the rulings that it has."""
+        is_same = self._catalog is contents.catalog and self._declared is contents.declared
+        if not is_same or self._orphans or len(rulings) < len(self._placed):
+            return False
+        pairs = zip(self._placed.values(), rulings, strict=False)
+        return all(placed.ruling.decision is ruling.decision for placed, ruling in pairs)
+
     def _record(self, first: Artifact, second: Artifact) -> _Record:
         pair = pair_of(first.id, second.id)
-        if pair not in self._records:
-            self._records[pair] = _Record(*abstract_first(first, second))
-        return self._records[pair]
+        if pair not in self._unjudged:
+            old = self._records.get(pair)  # the predecessor's, which must not change
+            self._records[pair] = self._unjudged[pair] = (
+                replace(old, placed=list(old.placed), inherited=[])
+                if old
+                else _Record(*abstract_first(first, second))
+            )
+        return self._unjudged[pair]
 
     def _place(self, ruling: Ruling, previous: "Matrix | None") -> Placed:
         catalog, decision = self._catalog, ruling.decision
@@ -121,17 +137,17 @@ class Matrix:
             self._orphans.append(placed)
 
     def _pass_on_reviews(self, contents: Contents, history: History) -> None:
-        unmarked = (r for r in self._records.values() if not r.declarations)
+        unmarked = (r for r in self._unjudged.values() if not r.declarations)
         self._orphans += [p for r in unmarked for p in r.placed if p.verdict is Verdict.REVIEWED]
         if not self._orphans:
             return
-        unreviewed = (
+        unreviewed = [
             Link(r.source, r.target, State.DECLARED, declarations=tuple(r.declarations))
             for r in self._records.values()
             if not r.placed
-        )
+        ]
         for orphan, link in inheritance.heirs(self._orphans, unreviewed, contents, history):
-            self._records[link.pair].inherited.append(orphan)
+            self._record(link.source, link.target).inherited.append(orphan)
             self.heirs.setdefault(orphan.ruling.id, set()).add(link.pair)
 
 

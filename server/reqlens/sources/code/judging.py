@@ -22,6 +22,9 @@ def judge(citations: list[Citation], lines: list[Line], first_line: int) -> None
     for citation in citations:
         line = lines[citation.span.line - first_line]
         is_bare, how = citation.syntax is Syntax.PLAIN, stated.get(id(citation))
+        if is_bare and not how and not ids.is_id(citation.name):  # nearly all, and mere words
+            demote(citation, is_denied=False)
+            continue
         if how:
             citation.keyword, citation.role = how.verb, role_of(how.verb)
             citation.is_partial = how.is_partial

@@ -80,7 +80,9 @@ _NOUN_BEFORE = re.compile(_UNSPACED_NOUN)
 _VERB_BEFORE = re.compile(rf"(?:^|[。，、\s]){_UNSPACED_VERB}了?[\s:：]*+{_UNSPACED_NOUN}$")
 _VERB_AFTER = re.compile(rf" ?[をの的을를]? ?{_UNSPACED_VERB}")
 _UNSPACED_HEDGE = re.compile(r"[未不没待]|ない|ません|予定|まだ|べき|않|예정")
+_END_OF_SENTENCE = re.compile(r"(?<=\w[.!]) ")
 _LONGEST_LEAD = 300
+_LONGEST_PHRASE = 80
 
 
 @dataclass(frozen=True)
@@ -93,12 +95,15 @@ def statements(
     lines: Sequence[Line], citations: dict[int, list[Citation]]
 ) -> Iterator[tuple[Citation, Statement]]:
     """Those of the bare ids, given by the numbers of their lines, that state a link."""
-    texts = [_masked(line, citations.get(number, ())) for number, line in enumerate(lines)]
+    texts = [
+        _masked(line, citations.get(number, ()))
+        for number, line in enumerate(lines[: max(citations, default=-1) + 1])
+    ]
     above, heading = "", None
-    is_doubtful = False
-    for number, (line, text) in enumerate(zip(lines, texts, strict=True)):
+    prose = ""
+    for number, (line, text) in enumerate(zip(lines, texts, strict=False)):
         if not text.strip("-=*#~_ "):
-            above, is_doubtful = "", False
+            above = prose = ""
             continue
         bullet = _BULLET.match(text)
         if heading and not (bullet or line.column > heading.column or text[0] == _ID):
@@ -107,8 +112,7 @@ def statements(
         context = heading.text if heading else above if runs_on and above[-1:] != "." else ""
         for found in _LIST.finditer(text) if number in citations else ():
             lead = text[bullet.end() if bullet else 0 : found.start()]
-            is_new_thought = not (is_doubtful or line.follows_a_todo)
-            statement = _statement(context, lead, text[found.end() :], is_new_thought)
+            statement = _statement(context, lead, text[found.end() :], prose, line)
             for citation in citations[number]:
                 if statement and found.start() <= citation.span.start - line.column < found.end():
                     yield citation, statement
@@ -116,7 +120,7 @@ def statements(
         if text.rstrip("*_").endswith(":") and text[0] != _ID:
             heading = line
         elif _ID not in text and not heading:
-            is_doubtful = text[-1] != "." and bool(_HEDGE.match(text) or _DENIAL.search(text))
+            prose = text
 
 
 def is_denied(tail: str) -> bool:
@@ -133,34 +137,44 @@ def is_quoted_as_an_example(lead: str) -> bool:
     return bool(_EXAMPLE.search(lead[-_LONGEST_LEAD:]))
 
 
-def _statement(context: str, lead: str, tail: str, is_new_thought: bool) -> Statement | None:
-    tail = re.split(r"(?<=\w[.!]) ", tail)[0]
-    if is_denied(tail) or lead.endswith(('"', "'")):
-        return None
-    is_partial = bool(_PARTLY.match(tail))
+def _statement(context: str, lead: str, tail: str, prose: str, line: Line) -> Statement | None:
+    """`prose` is the last line of the paragraph that held no id."""
+    tail = _END_OF_SENTENCE.split(tail, 1)[0]
     own = lead.rstrip(" #[(`*")[-_LONGEST_LEAD:]
-    whole = _OPEN_LIST.sub("", f"{context} {own}".strip()).rstrip()
-    if is_quoted_as_an_example(whole):
-        return None
-    if found := _VERB_BEFORE.search(whole) or (
-        _NOUN_BEFORE.fullmatch(whole) and _VERB_AFTER.match(tail)
+    whole = f"{context} {own}".strip()
+    whole = _OPEN_LIST.sub("", whole).rstrip() if _ID in whole else whole
+    verb = _verb(whole, own, context, tail)
+    if (
+        verb is None
+        or is_denied(tail)
+        or lead.endswith(('"', "'"))
+        or is_quoted_as_an_example(whole)
     ):
-        return None if _UNSPACED_HEDGE.search(whole + tail) else Statement(found["verb"])
+        return None
+    is_doubtful = prose[-1:] != "." and bool(_HEDGE.match(prose) or _DENIAL.search(prose))
+    if (is_doubtful or line.follows_a_todo) and not (own and verb.verb[:1].isupper()):
+        return None
+    return Statement(verb.verb, verb.is_partial or bool(_PARTLY.match(tail)))
+
+
+def _verb(whole: str, own: str, context: str, tail: str) -> Statement | None:
+    """What the words before an id make of it. `own` are those on its line."""
+    if not (whole + tail).isascii():
+        is_opening = _NOUN_BEFORE.fullmatch(whole)
+        if found := _VERB_BEFORE.search(whole) or (is_opening and _VERB_AFTER.match(tail)):
+            return None if _UNSPACED_HEDGE.search(whole + tail) else Statement(found["verb"])
     if not whole:
-        is_label = is_new_thought and _AFTER_A_LABEL.match(tail)
-        return Statement(is_partial=is_partial) if is_label else None
+        return Statement() if _AFTER_A_LABEL.match(tail) else None
     # A line that opens with its own verb stands alone, unless it ends the sentence above.
-    for text in (whole, *[own] * (not _HEDGE.search(context) and not _RUNS_ON.search(context))):
+    stands_alone = context and not (_RUNS_ON.search(context[-20:]) or _HEDGE.search(context))
+    for text in (whole, own) if stands_alone else (whole,):
         sentence = text.rpartition(". ")[2]
-        if (found := _VERB.search(sentence)) and not _HEDGE.search(sentence[: found.start("verb")]):
-            is_after_a_todo = not is_new_thought and not (found["verb"][0].isupper() and own)
-            return (
-                None
-                if is_after_a_todo
-                else Statement(found["verb"], is_partial or bool(found["partly"]))
-            )
-        if _LABEL.search(text) and (text[-1] == ":" or _AFTER_A_LABEL.match(tail)):
-            return Statement(is_partial=is_partial) if is_new_thought else None
+        found = _VERB.search(sentence, max(0, len(sentence) - _LONGEST_PHRASE))
+        if found and not _HEDGE.search(sentence[: found.start("verb")]):
+            return Statement(found["verb"], bool(found["partly"]))
+        is_labelled = _LABEL.search(text, max(0, len(text) - _LONGEST_PHRASE))
+        if is_labelled and (text[-1] == ":" or _AFTER_A_LABEL.match(tail)):
+            return Statement()
     return None
 
 

@@ -52,11 +52,12 @@ def _bags(reading: Reading, layout: Layout) -> list[Counter[int]]:
 def _without_markers(reading: Reading, layout: Layout) -> bytes:
     """Markers are answers, not evidence, and a licence says nothing about the code."""
     source = bytearray(layout.source)
+    has_markers = any(citation.syntax is not Syntax.PLAIN for citation in reading.citations)
     for start, end in layout.parsed.comments:
         comment = layout.source[start:end]
         if start < HEADER_CHARACTERS and _LICENCE.search(comment) and not layout.unit_at(start):
             source[start:end] = b" " * len(comment)
-        elif reading.citations:
+        elif has_markers:
             plain = without_markers(comment.decode(errors="replace"))
             source[start:end] = plain.encode().ljust(len(comment))[: len(comment)]
     for citation in reading.citations:
