@@ -174,3 +174,10 @@ def test_a_copy_of_a_whole_specification_is_no_second_definition(project):
     text = "".join(f"## REQ-{n}: Step {n}\n{SHALL}\n" for n in range(1, 6))
     project.write({"docs/srs.md": text, "tool/help/pages/all.md": text})
     assert (len(project.coverage()), project.faults()) == (5, [])
+
+
+def test_a_suite_s_own_specification_is_read_but_not_those_of_its_cases(project):
+    record = 'package {}\nRequirement A {{ text = "It runs." }}'
+    files = {"tests_system/rig.trlc": "Rig", "tests_system/empty/input.trlc": "Sample"}
+    project.write({path: record.format(package) for path, package in files.items()})
+    assert item_ids(project) == ["Rig.A"]

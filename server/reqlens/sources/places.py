@@ -20,7 +20,7 @@ _REQUIREMENTS = re.compile(
 _MATRIX = re.compile(r"trace(?:s|ability)?(?![a-z])|matrix|coverage|rtm(?![a-z])", re.IGNORECASE)
 _GUIDE = re.compile(r"guide|how.?to|tutorial|runbook|faq|conventions", re.IGNORECASE)
 _TEST_FOLDERS = frozenset({"test", "tests", "testing", "unittest", "unittests", "e2e", "testcases"})
-_SUITE_FOLDER = re.compile(r"(?:^|/)tests[-_][^/]*/")
+_IN_A_SUITE = re.compile(r"(?:^|/)tests[-_][^/]*/[^/]+/")
 _FIXTURE_FOLDERS = frozenset({"fixture", "fixtures", "testdata", "testfixtures", "snapshots"})
 _FIXTURE_PATH = re.compile(r"(?:^|/)(?:src/test/resources/|tests?/fixtures[-_][^/]*/)")
 _COPY_FOLDERS = frozenset({"archive", "archived", "deprecated", "generated", "obsolete", "old"})
@@ -101,11 +101,11 @@ def sounds_like_matrix(name: str) -> bool:
 
 
 def in_test_folder(path: str) -> bool:
-    return not _TEST_FOLDERS.isdisjoint(folders(path)) or bool(_SUITE_FOLDER.search(path))
+    return not _TEST_FOLDERS.isdisjoint(folders(path)) or bool(_IN_A_SUITE.search(path))
 
 
 def is_test_folder(name: str) -> bool:
-    return name.lower() in _TEST_FOLDERS or bool(_SUITE_FOLDER.match(f"{name}/"))
+    return name.lower() in _TEST_FOLDERS
 
 
 def is_fixture(path: str) -> bool:
