@@ -87,7 +87,7 @@ def _stray_ids(reading: Reading) -> None:
 
 
 def _stray_markers(reading: Reading) -> None:
-    if not reading.own_lines or not ("->" in reading.text or "@relation" in reading.text):
+    if "->" not in reading.text and "@relation" not in reading.text:
         return
     text = _FENCED.sub(lambda example: "\n" * example[0].count("\n"), reading.text)
     cause = 'Markers in documents are read only if reqlens.toml gives the file `kind = "code"`.'

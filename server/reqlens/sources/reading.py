@@ -94,6 +94,10 @@ class Reading:
     def whole_file(self) -> bool:
         return self.group is not None and self.group.unit == "file"
 
+    @property
+    def id_form(self) -> re.Pattern[str]:
+        return re.compile(self.id_pattern or ids.NUMBERED)
+
     def candidate(self, name: str, **signs: Any) -> rules.Candidate:
         return rules.Candidate(path=self.path, name=name, group=self.group, **signs)
 
@@ -176,6 +180,11 @@ class Reading:
     def miss(self, span: Span, message: str, *, unless: str = "", cause: str = "") -> None:
         """Reports what looks like a specification, an item or a marker, and was not read."""
         self.problems.append(Problem("unread", message, span, Severity.WARNING, unless, cause))
+
+    def miss_the_rest(self, line: int) -> None:
+        self.miss(
+            line_span(line), "This block is never closed, so the rest of the file was not read."
+        )
 
     def fail(self, line: int, message: str) -> None:
         """Reports a flaw that may have cost an item or a link."""

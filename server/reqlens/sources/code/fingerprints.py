@@ -6,13 +6,12 @@ from itertools import pairwise
 
 from reqlens.model import Shape
 from reqlens.sources.code.languages import Language
-from reqlens.sources.code.parsed import Extent, ParsedSource, Unit
+from reqlens.sources.code.parsed import BLANK, Extent, ParsedSource, Unit
 from reqlens.text.fingerprints import depth_mark, digest
 
 _PROTECT_SPACING = bytes.maketrans(b" \t;,\\", b"\x01\x02\x03\x04\x07")
 _UNIFY_QUOTES = bytes.maketrans(b"'", b'"')
 _ONLY_NAMES = bytes(c if c > 127 or chr(c).isalnum() or c == 95 else 32 for c in range(256))
-_BLANK = bytes(c if c == 10 else 32 for c in range(256))
 _TRAILING = re.compile(rb",(?=[)\]}>])")
 _SPACE_AT_A_SIGN = re.compile(rb" ?([(){}\[\],;=]) ?")
 _ON_ITSELF = (b"self.", b"this.", b"this->", b"cls.", b"Self::")
@@ -24,7 +23,7 @@ class NormalizedCode:
         """Keeps the source's length, so that the parser's offsets stay true."""
         code = bytearray(source)
         for start, end in parsed.comments:
-            code[start:end] = source[start:end].translate(_BLANK)
+            code[start:end] = source[start:end].translate(BLANK)
         self.without_comments = bytes(code)
         for start, end in parsed.strings:
             code[start:end] = code[start:end].translate(_PROTECT_SPACING)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from reqlens.sources.code.parsed import Extent
+from reqlens.sources.code.parsed import BLANK, Extent
 
 TEST_MACRO = re.compile(
     r"(?:TYPED_|IGNORE_|START_|TEMPLATE_)?TEST(?:_[FP]|_CASE(?:_METHOD|_FIXTURE)?|_FUNCTION)?"
@@ -16,7 +16,6 @@ _USE = re.compile(
 )
 _ONE_NAME, _ONLY_NAMES = re.compile(rb"\([\w\s]*\)"), re.compile(rb"\([\w\s,]*\)")
 _NAMES = re.compile(rb"\(([\w\s,]*)")
-_BLANK = bytes(c if c == 10 else 32 for c in range(256))
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ def disguised(source: bytes, *, is_cpp: bool) -> tuple[bytes, dict[int, TestMacr
         if (_ONLY_NAMES if is_cpp else _ONE_NAME).fullmatch(use[2]):
             continue  # the grammar sees a function as it is
         start, end = use.start(1), use.end()
-        plain[start:end] = b"T f(%b)" % source[start + 4 : end - 1].translate(_BLANK)
+        plain[start:end] = b"T f(%b)" % source[start + 4 : end - 1].translate(BLANK)
         strings = [string.span() for string in _STRING.finditer(source, *use.span(2))]
         names = _NAMES.match(use[2])
         name = b".".join(names[1].replace(b",", b" ").split()) if names else b""

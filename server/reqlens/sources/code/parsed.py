@@ -9,6 +9,8 @@ from tree_sitter import Node
 from reqlens.model import Shape
 
 Extent = tuple[int, int]
+BLANK = bytes(c if c == 10 else 32 for c in range(256))
+"""Translates every byte but a line end to a space, which keeps offsets and lines true."""
 
 
 @dataclass(slots=True, eq=False)

@@ -6,7 +6,7 @@ Its headings and examples are rewritten as Markdown's, in the same lines and col
 import re
 from collections.abc import Iterator
 
-from reqlens.model import Naming, Role, Span, line_span
+from reqlens.model import Naming, Role, Span
 from reqlens.sources import ids, rules
 from reqlens.sources.formats import fields, markdown_items, markdown_tables, openfasttrace, sections
 from reqlens.sources.formats.columns import Cell
@@ -56,8 +56,7 @@ def _as_markdown(reading: Reading) -> list[str]:
         is_rule = bool(_DELIMITER.match(line)) and line[0] == "="  # Markdown's underline
         kept.append("" if is_hidden or is_rule else _HEADING.sub(lambda m: "#" * len(m[0]), line))
     if closer not in ("", "oft:on"):
-        message = "This block is never closed, so the rest of the file was not read."
-        reading.miss(line_span(opened), message)
+        reading.miss_the_rest(opened)
     return kept
 
 
@@ -110,7 +109,7 @@ def _read_specitems(document: MarkdownDocument) -> None:
 
 
 def _read_anchors(document: MarkdownDocument) -> None:
-    reading, form = document.reading, re.compile(document.reading.id_pattern or ids.NUMBERED)
+    reading, form = document.reading, document.reading.id_form
     anchors = {}
     for number, line in enumerate(document.lines):
         found = _ANCHOR.match(line) or _TITLED.match(line)

@@ -2,7 +2,7 @@
 
 import re
 
-from reqlens.model import Kind, line_span
+from reqlens.model import Kind
 from reqlens.sources import ids, rules
 from reqlens.sources.formats import (
     directives,
@@ -51,8 +51,7 @@ def read(reading: Reading) -> None:
     if not (reading.whole_file or (entries and kind is Kind.WORK_ITEM)):
         own_lines, unclosed = outline.without_examples(lines, body)
         if unclosed is not None and _hides_items(reading, unclosed):
-            message = "This block is never closed, so the rest of the file was not read."
-            reading.miss(line_span(unclosed), message)
+            reading.miss_the_rest(unclosed)
         if _read_many(MarkdownDocument(reading, own_lines), page.name if "id" in entries else ""):
             if "[^" in reading.text:
                 fields.add_definitions(reading, _FOOTNOTE, _FOOTNOTE_TEXT)

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 
 from reqlens.config import Columns
 from reqlens.model import Field, ListStyle, Span
-from reqlens.sources import ids, places, rules
+from reqlens.sources import places, rules
 from reqlens.sources.formats import columns
 from reqlens.sources.formats.columns import Cell
 from reqlens.sources.formats.sections import MarkdownDocument
@@ -37,7 +37,7 @@ def add_rows(
         mapping = columns.guess([cell.text for cell in rows[0]], stated)
     if not mapping:
         return
-    form = re.compile(reading.id_pattern or ids.NUMBERED)
+    form = reading.id_form
     named = [(_DECORATION.sub("", r[mapping.id].text), r) for r in rows[1:] if mapping.id < len(r)]
     likely = reading.likely_ids([name for name, _ in named if form.fullmatch(name)], rules.Form.ROW)
     # A trace matrix or a list of documents starts its rows with ids too, but cites them.
