@@ -27,6 +27,18 @@ class Shape(StrEnum):
     FUNCTION = "function"
 
 
+class UnitKind(StrEnum):
+    """What a piece of code is there for."""
+
+    FUNCTION = "function"
+    TEST_CASE = "test-case"
+    HELPER = "helper"
+    """A function among tests that sets them up, registers them or serves them."""
+    CLASS = "class"
+    RECORD = "record"
+    """A type or file that defines no function."""
+
+
 class Naming(StrEnum):
     """Where an artifact's name comes from, which decides what a clash of names means."""
 
@@ -149,6 +161,13 @@ class Artifact(Record, kw_only=True):
     """Changes with what it says, not with layout, comments or a code unit's own name."""
     terms: bytes = b""
     title_terms: bytes = b""
+    chapter: str = ""
+    """The heading that an item stands under."""
+    unit_kind: UnitKind | None = None
+    branches: int = 0
+    """How many conditions and loops its code has."""
+    identifiers: bytes = b""
+    """Hashes of the whole names and numbers in its code, from which calls are inferred."""
 
     @property
     def line(self) -> int:
@@ -261,8 +280,9 @@ class SourceFile(Record, kw_only=True):
     vote: str = ""
     """The language that its prose seems to be in."""
     defines: bytes = b""
-    uses: bytes = b""
-    """Hashes of the identifiers that it defines and uses, from which calls are inferred."""
+    """Hashes of the names that it defines for other files."""
+    prototypes: dict[str, bytes] = {}
+    """By a declared function's name, the terms of the comment on that declaration."""
 
     def of_kind(self, kind: Kind) -> tuple[Artifact, ...]:
         if self.sole_kind:

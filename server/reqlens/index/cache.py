@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TypeVar
 from zlib import crc32
 
 import msgspec
@@ -20,6 +21,8 @@ from reqlens.writing import replace_file
 
 Stamp = tuple[int, int, int]
 """A file's size, and the times at which its content and its metadata last changed."""
+
+Part = TypeVar("Part")
 
 UNSETTLED: Stamp = (-1, 0, 0)
 """Matches no file, so the entry is read again at the next look."""
@@ -47,14 +50,8 @@ class Cache:
         self._folder = cache_folder() / text_digest(os.path.normcase(root))
 
     def load(self) -> dict[str, CacheEntry]:
-        decoder = msgspec.msgpack.Decoder(list[CacheEntry])
-        entries: dict[str, CacheEntry] = {}
-        for shard in range(_SHARDS):
-            with suppress(OSError, msgspec.DecodeError):
-                data = memoryview((self._folder / str(shard)).read_bytes())
-                if data[:4] == _seal(data[4:]):
-                    entries.update((entry.file.path, entry) for entry in decoder.decode(data[4:]))
-        return entries
+        shards = (self.load_part(str(shard), list[CacheEntry]) for shard in range(_SHARDS))
+        return {entry.file.path: entry for entries in shards for entry in entries or ()}
 
     def save(self, entries: Mapping[str, CacheEntry], changed: Iterable[str]) -> None:
         shards: dict[int, list[CacheEntry]] = {_shard(path): [] for path in changed}
@@ -62,10 +59,20 @@ class Cache:
             if entry.stamp != UNSETTLED and (members := shards.get(_shard(path))) is not None:
                 members.append(entry)
         for shard, members in shards.items():
-            with suppress(OSError, ReqlensError, UnicodeError):
-                make_cache_folder()
-                data = msgspec.msgpack.encode(members)
-                replace_file(self._folder / str(shard), _seal(data) + data)
+            self.save_part(str(shard), members)
+
+    def load_part(self, name: str, type_: type[Part]) -> Part | None:
+        with suppress(OSError, msgspec.DecodeError):
+            data = memoryview((self._folder / name).read_bytes())
+            if data[:4] == _seal(data[4:]):
+                return msgspec.msgpack.decode(data[4:], type=type_)
+        return None
+
+    def save_part(self, name: str, part: object) -> None:
+        with suppress(OSError, ReqlensError, UnicodeError):
+            make_cache_folder()
+            data = msgspec.msgpack.encode(part)
+            replace_file(self._folder / name, _seal(data) + data)
 
 
 def _shard(path: str) -> int:
@@ -81,5 +88,6 @@ def _seal(data: bytes | memoryview) -> bytes:
 def _build() -> int:
     package = Path(reqlens.__file__).parent
     files = [*package.glob("*.py"), *package.glob("text/*.py"), *package.glob("sources/**/*.py")]
+    files += [package / "git/changes.py"]
     files += [Path(spec.origin) for spec in map(find_spec, _LIBRARIES) if spec and spec.origin]
     return crc32(repr([(f.stat().st_size, f.stat().st_mtime_ns) for f in sorted(files)]).encode())

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from reqlens.index.names import Names
 from reqlens.model import Artifact, CodeId, Kind, Naming, Role, Shape, SourceFile, Syntax
-from reqlens.sources import passages
+from reqlens.sources import clauses, passages, rules
 from reqlens.sources.places import ends_of, stem
 from reqlens.sources.reading import part_of
 
@@ -63,12 +63,32 @@ class FileSet:
         return found
 
     @cached_property
+    def prototypes(self) -> dict[str, bytes]:
+        return {name: terms for file in self.files for name, terms in file.prototypes.items()}
+
+    @cached_property
     def code_ids(self) -> dict[str, tuple[Artifact, CodeId]]:
         return {
             own.name.casefold(): (file.artifacts[own.owner], own)
             for file in self.files
             for own in file.code_ids
         }
+
+    @cached_property
+    def latent_clauses(self) -> dict[str, Artifact]:
+        """By id, those that state a requirement but are no items yet. They can be suggested."""
+        found: dict[str, Artifact] = {}
+        for file in (file for file in self.files if file.clauses):
+            own = {artifact.id for artifact in file.artifacts}
+            found |= {
+                part.id: part
+                for part in file.clauses
+                if part.rule == clauses.RULE
+                and part.id not in own
+                and clauses.whole_of(part.id) in own
+                and rules.NORMATIVE.search(part.text)
+            }
+        return found
 
     @cached_property
     def stems(self) -> set[str]:
@@ -104,8 +124,13 @@ class Catalog:
         files: dict[str, SourceFile],
         previous: "Catalog | None" = None,
         changed: Collection[str] = (),
+        accepted: frozenset[str] = frozenset(),
     ) -> None:
-        """`changed` are the paths that differ from the predecessor's."""
+        """`changed` are the paths that differ from the predecessor's.
+
+        `accepted` names the clauses that have an accepted link, which splits as a citation does.
+        """
+        self.accepted = accepted
         self.files = dict(files)
         known = (files, previous.files if previous else {})
         versions = [some[path] for some in known for path in changed if path in some]
@@ -115,7 +140,7 @@ class Catalog:
             self._dotted.pop(path, None)
             if path in files and (parts := _parts_cited_in(files[path])):
                 self._dotted[path] = parts
-        self._split = set[str]().union(*self._dotted.values())
+        self._split = accepted.union(*self._dotted.values())
         if previous and all(map(_is_code, versions)) and self._split == previous._split:
             self.names: Names = previous.names
             self.documents: FileSet = previous.documents
@@ -168,6 +193,8 @@ class Catalog:
     def get(self, id_: str) -> Artifact | None:
         if item := self.names.by_id.get(id_):
             return item
+        if clause := self.documents.latent_clauses.get(id_):
+            return clause
         path = id_ if id_ in self.files else id_.partition("::")[0]
         if path not in self._units and (file := self.files.get(path)):
             self._units[path] = {artifact.id: artifact for artifact in file.artifacts}
@@ -220,21 +247,21 @@ def _parts_cited_in(file: SourceFile) -> set[str]:
     }
 
 
-def _with_clauses(file: SourceFile, cited: set[str]) -> SourceFile:
+def _with_clauses(file: SourceFile, cited: frozenset[str]) -> SourceFile:
     """A clause that is an item already, under a heading of its own, stays that item."""
     if not (file.clauses and cited):
         return file
     if file.passages and not cited.isdisjoint(ends_of(passages.document_key(file.path))):
         sentences = (part for part in file.clauses if part.naming is Naming.DERIVED)
         return replace(file, artifacts=(*file.artifacts, *sentences), sole_kind=None, skipped="")
-    wholes = {p.name.rpartition(".")[0] for p in file.clauses if p.name.casefold() in cited}
-    parts = [part for part in file.clauses if part.name.rpartition(".")[0] in wholes]
+    wholes = {clauses.whole_of(p.name) for p in file.clauses if p.name.casefold() in cited}
+    parts = [part for part in file.clauses if clauses.whole_of(part.name) in wholes]
     if not parts:
         return file
     taken = {artifact.name for artifact in file.artifacts}
     parts = [part for part in parts if part.name not in taken]
     nestings = (
-        part_of(part.name.rpartition(".")[0], number, part.span)
+        part_of(clauses.whole_of(part.name), number, part.span)
         for number, part in enumerate(parts, len(file.artifacts))
     )
     return replace(

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 from reqlens.links.corpus import Corpus
-from reqlens.links.inputs import FeedValues
+from reqlens.links.inputs import Feed, FeedValues
 from reqlens.links.learners.registry import LINK_LEARNERS, LinkLearnerEntry
 from reqlens.links.ranking.weights import shipped
 from reqlens.links.recommender import Recommender
 from reqlens.links.suggestions import Suggestions
+from reqlens.links.units import weights as unit_weights
 from reqlens.model import Shape, SourceFile
 from reqlens.progress import Scheduler, run_now
 from reqlens.trace.contents import Contents
@@ -26,13 +28,15 @@ class Feeds:
     """One of each feed that a signal reads."""
 
     def __init__(self) -> None:
-        self._feeds = [feed() for feed in shipped().feeds()]
+        self._feeds: dict[type[Feed[Any]], Feed[Any]] = {}
 
     def read(
         self, corpus: Corpus, contents: Contents, learner: LinkLearnerEntry, schedule: Scheduler
     ) -> FeedValues:
-        feeds = self._feeds if learner.uses_signals else []
-        return {type(feed): feed.read(corpus, contents, schedule) for feed in feeds}
+        weights = unit_weights.shipped() if learner.ranks_units(corpus) else shipped()
+        wanted = weights.feeds() if learner.uses_signals else []
+        feeds = {feed: self._feeds.setdefault(feed, feed()) for feed in wanted}
+        return {type_: feed.read(corpus, contents, schedule) for type_, feed in feeds.items()}
 
 
 @dataclass(frozen=True)
@@ -77,8 +81,9 @@ class LinkAdvisor:
         self, part: _Part, known: list[Link], contents: Contents, schedule: Scheduler
     ) -> Recommender:
         corpus, settings = part.corpus, contents.config.links
-        own = [link for link in known if corpus.has(link.source) and corpus.has(link.target)]
         learner = LINK_LEARNERS[settings.learner]
+        known = [] if learner.ranks_units(corpus) else known  # it takes them with the answers
+        own = [link for link in known if corpus.has(link.source) and corpus.has(link.target)]
         fed = self._feeds.read(corpus, contents, learner, schedule)
         made_from = sorted(link.pair for link in own), settings, fed
         if not part.recommender or part.made_from != made_from:

@@ -14,7 +14,8 @@ from reqlens.index.catalog import Catalog
 from reqlens.model import Artifact, Shape
 from reqlens.numeric import vectors
 from reqlens.numeric.vectors import Floats, Integers, Sparse
-from reqlens.sources import ids, places
+from reqlens.sources import clauses, ids, places
+from reqlens.text import words
 from reqlens.trace.directions import Direction
 
 TF_EXPONENT = 0.6
@@ -55,44 +56,76 @@ class Side:
         """Numbers the folders of files, and the files of items that share one."""
         is_shared = len({artifact.path for artifact in self.artifacts}) < len(self)
         found = [a.path if is_shared else places.folder_of(a.path) for a in self.artifacts]
-        numbers = {place: number for number, place in enumerate(dict.fromkeys(found))}
-        return np.array([numbers[place] for place in found])
+        return vectors.numbered(found)
 
 
 class Corpus:
     def __init__(self, direction: Direction, catalog: Catalog) -> None:
-        self._catalog = catalog
+        self.catalog, self.refined = catalog, direction.refined
         self._units: dict[int, dict[str, int]] = {}
-        sources = sorted(direction.sources, key=lambda artifact: _reading_order(artifact.path))
+        self.source_artifacts = sorted(direction.sources, key=lambda a: _reading_order(a.path))
         documents, self.targets, sizes = _split(direction, catalog)
+        self.document_artifacts = documents
         self.document_of: Integers = np.repeat(np.arange(len(documents)), sizes)
         """Ascending, so that a document's targets are contiguous."""
         self.is_split = len(self.targets) != len(documents) or self.targets != documents
         self.is_code = sum(d.shape is not Shape.ITEM for d in documents) * 2 > len(documents)
-        counts = [vectors.counts([a.terms for a in side]) for side in (sources, documents)]
-        self.vocabulary = vectors.Vocabulary(*counts)
-        self.sources, self.documents = (
-            Side(side, self.vocabulary.narrow(bags), self.counted([a.title_terms for a in side]))
-            for side, bags in zip((sources, documents), counts, strict=True)
-        )
+
+    @cached_property
+    def _counts(self) -> list[Sparse]:
+        sides = self.source_artifacts, self.document_artifacts
+        return [vectors.counts([artifact.terms for artifact in side]) for side in sides]
+
+    @cached_property
+    def vocabulary(self) -> vectors.Vocabulary:
+        return vectors.Vocabulary(*self._counts)
+
+    @cached_property
+    def sources(self) -> Side:
+        return self._side(self.source_artifacts, self._counts[0])
+
+    @cached_property
+    def documents(self) -> Side:
+        return self._side(self.document_artifacts, self._counts[1])
+
+    def _side(self, artifacts: list[Artifact], counts: Sparse) -> Side:
+        titles = self.counted([artifact.title_terms for artifact in artifacts])
+        return Side(artifacts, self.vocabulary.narrow(counts), titles)
+
+    @cached_property
+    def _two_sided(self) -> Floats:
         is_shared = np.ones(len(self.vocabulary), bool)
         for side in (self.sources, self.documents):
             is_shared &= np.bincount(side.counts.indices, minlength=len(is_shared)) > 0
-        self._idf = (self.sources.idf + self.documents.idf) / 2
-        self._two_sided = np.where(is_shared, 1, _ONE_SIDED_WORD).astype(np.float32)
-        self._two_sided[0] = 0
-        self.source_vectors = self.across(self.sources.counts)
+        weights = np.where(is_shared, 1, _ONE_SIDED_WORD).astype(np.float32)
+        weights[0] = 0
+        return weights
+
+    @cached_property
+    def source_vectors(self) -> Sparse:
+        return self.across(self.sources.counts)
+
+    def language_of(self, artifact: Artifact) -> str:
+        return self.catalog.files[artifact.path].language
+
+    def target_terms(self) -> list[bytes]:
+        """A function's include those of the comment on its prototype."""
+        described = self.catalog.code.prototypes
+        return [
+            words.joined(each.terms, described[each.name]) if each.name in described else each.terms
+            for each in self.targets
+        ]
 
     def prepare(self) -> object:
         """Computes ahead what takes longest, in the order in which it will be asked for."""
         documents = self.documents
-        return self.calls, documents.names, self.target_vectors, documents.texts, documents.places
+        return self.calls, documents.names, documents.texts, documents.places
 
     def counted(self, bags: Sequence[bytes]) -> Sparse:
         return self.vocabulary.narrow(vectors.counts(bags))
 
     def weights(self, idf_exponent: float = IDF_EXPONENT) -> Floats:
-        return np.asarray(self._idf**idf_exponent * self._two_sided)
+        return np.asarray(((self.sources.idf + self.documents.idf) / 2) ** idf_exponent * self._two_sided)
 
     def across(self, counts: Sparse, idf_exponent: float = IDF_EXPONENT) -> Sparse:
         """Vectors for comparing one side with the other."""
@@ -110,23 +143,17 @@ class Corpus:
         return self.across(self.documents.counts)
 
     @cached_property
-    def target_vectors(self) -> Sparse:
-        if not self.is_split:
-            return self.document_vectors
-        return self.across(self.counted([target.terms for target in self.targets]))
-
-    @cached_property
     def first_target(self) -> Integers:
         """Where each document's targets start, and at the end where they all stop."""
-        return np.searchsorted(self.document_of, np.arange(len(self.documents) + 1))
+        return np.searchsorted(self.document_of, np.arange(len(self.document_artifacts) + 1))
 
     @cached_property
     def source_numbers(self) -> dict[str, int]:
-        return {artifact.id: number for number, artifact in enumerate(self.sources.artifacts)}
+        return {artifact.id: number for number, artifact in enumerate(self.source_artifacts)}
 
     @cached_property
     def document_numbers(self) -> dict[str, int]:
-        return {artifact.id: number for number, artifact in enumerate(self.documents.artifacts)}
+        return {artifact.id: number for number, artifact in enumerate(self.document_artifacts)}
 
     def target_number(self, artifact: Artifact) -> int | None:
         """A file that was split goes by its first target."""
@@ -137,18 +164,17 @@ class Corpus:
         if document not in self._units:
             first, end = self.first_target[document : document + 2].tolist()
             units = {unit.id: at for at, unit in enumerate(self.targets[first:end], first)}
-            self._units[document] = {self.documents.artifacts[document].id: first} | units
+            self._units[document] = {self.document_artifacts[document].id: first} | units
         return self._units[document].get(artifact.id)
+
+    def whole_of(self, source: int) -> list[int]:
+        """The source of which it is a clause, if there is one."""
+        item = self.source_artifacts[source]
+        whole = self.source_numbers.get(clauses.whole_of(item.id)) if item.rule == clauses.RULE else None
+        return [] if whole is None else [whole]
 
     def has(self, artifact: Artifact) -> bool:
         return artifact.id in self.source_numbers or self.target_number(artifact) is not None
-
-    def targets_of(self, documents: Integers) -> tuple[Integers, Integers]:
-        """All targets of some documents, and for each where its document stands among those."""
-        firsts = self.first_target[documents]
-        sizes = self.first_target[documents + 1] - firsts
-        owners = np.repeat(np.arange(len(documents)), sizes)
-        return np.arange(len(owners)) + (firsts - np.cumsum(sizes) + sizes)[owners], owners
 
     def nested_with(self, target: int, artifact: Artifact) -> list[int]:
         """The target, and the others of its document that hold the artifact or lie in it."""
@@ -179,10 +205,11 @@ class Corpus:
     @cached_property
     def calls(self) -> Sparse:
         """Row `a` marks the documents that `a` calls or imports, judged by names defined once."""
-        files = [self._catalog.files[document.path] for document in self.documents.artifacts]
-        defines = vectors.counts([file.defines for file in files])
+        documents = self.documents.artifacts
+        defines = vectors.members([self.catalog.files[each.path].defines for each in documents])
         names = vectors.Vocabulary(defines)
-        defines, uses = names.narrow(defines), names.narrow(vectors.counts([f.uses for f in files]))
+        uses = vectors.members([document.identifiers for document in documents])
+        defines, uses = names.narrow(defines), names.narrow(uses)
         is_unique = np.bincount(defines.indices, minlength=len(names)) == 1
         found = (uses @ vectors.with_values(defines, is_unique[defines.indices] * 1.0).T).tocoo()
         others = found.row != found.col

@@ -34,6 +34,8 @@ class Inputs:
     """The links that came without rejections beside them, such as markers. Documents by sources."""
     settings: LinkSettings = LinkSettings()  # noqa: RUF009
     fed: FeedValues = field(default_factory=dict)
+    base: object = None
+    """The learner of the whole corpus, if this one holds only the files edited since."""
     _shared: dict[object, Any] = field(default_factory=dict)
 
     def value_of(self, feed: type[Feed[Value]]) -> Value | None:

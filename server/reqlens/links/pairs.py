@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from reqlens.model import Artifact
 from reqlens.numeric.vectors import Flags, Integers
 
 
@@ -35,6 +36,24 @@ class Pairs:
     @classmethod
     def joined(cls, parts: Sequence["Pairs"]) -> Self:
         return cls(*(np.concatenate([getattr(p, c.name) for p in parts]) for c in fields(cls)))
+
+
+@dataclass(frozen=True)
+class Counterparts:
+    """Links from a corpus's sources to the other side: to tests if its targets are code."""
+
+    source: Integers
+    artifacts: Sequence[Artifact]
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    def __getitem__(self, which: slice) -> "Counterparts":
+        return Counterparts(self.source[which], self.artifacts[which])
+
+
+def ends_of(keys: Integers) -> tuple[Integers, Integers]:
+    return keys >> 32, keys & 0xFFFFFFFF
 
 
 def key_of(source: Integers, target: Integers) -> Integers:

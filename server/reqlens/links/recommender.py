@@ -1,7 +1,7 @@
 """One direction's learner, speaking in artifacts rather than in numbers."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -9,17 +9,15 @@ from scipy.sparse import csr_array
 from reqlens.config import LinkSettings
 from reqlens.links.corpus import Corpus
 from reqlens.links.inputs import FeedValues, Inputs
-from reqlens.links.learners.base import Answers, Model
+from reqlens.links.learners.base import Answers, Learner, Model, best_cutoff
 from reqlens.links.learners.registry import LinkLearnerEntry
-from reqlens.links.pairs import Pairs
-from reqlens.model import Artifact, Shape
+from reqlens.links.pairs import Counterparts, Pairs
+from reqlens.model import Artifact, Kind, Shape
 from reqlens.numeric import vectors
-from reqlens.numeric.vectors import Floats, Integers
+from reqlens.numeric.vectors import Floats, Integers, Sparse
 from reqlens.trace.link import Link, State
 
 _NOTICEABLE_INFLUENCE = 0.1
-_LEAST_CUTOFF = 0.08
-"""Where nothing is likely, the best expected F1 would still come from listing guesses."""
 
 
 class Recommender:
@@ -31,38 +29,53 @@ class Recommender:
         settings: LinkSettings,
         fed: FeedValues,
         seed: int = 0,
+        base: "Recommender | None" = None,
     ) -> None:
-        """`known` are links that came without any rejections beside them, such as markers."""
+        """`known` are links that came without any rejections beside them, such as markers.
+
+        With a `base`, the corpus holds only the files that were edited since that was made.
+        """
         self.corpus = corpus
         self._numbers: dict[tuple[str, str], tuple[int, int] | None] = {}
         self._nested: dict[tuple[int, str], list[int]] = {}
         ends = sorted({(corpus.document_of[t], s) for _, s, t in self._numbered(known)})
         at = np.array(ends, np.int32).reshape(-1, 2).T
-        shape = len(corpus.documents), len(corpus.sources)
+        shape = len(corpus.document_artifacts), len(corpus.source_artifacts)
         marks = csr_array((np.ones(len(ends), np.float32), (at[0], at[1])), shape=shape)
-        self._learner = learner.load()(Inputs(corpus, marks, settings, fed), seed)
+        inputs = Inputs(corpus, marks, settings, fed, base._learner if base else None)
+        self._learner: Learner = learner.load(corpus)(inputs, seed)
 
     def predict(self, answers: Sequence[Link], decided: Iterable[Link]) -> "Predictions":
         """`decided` are all links not to be suggested, the answers among them."""
-        numbered = self._numbered(answers)
+        decided = list(decided)
+        numbered = [row for row in self._numbered(answers) if not self._is_split(row[0].target)]
         own_answers = [link for link, _, _ in numbered]
+        other_answers = self._on_the_other_side(answers)
+        answered = {link.pair for link in (*own_answers, *other_answers)}
+        known = [link for link in decided if link.is_linked and link.pair not in answered]
+        other = self._on_the_other_side(known) + other_answers
+        numbers = np.array([self.corpus.source_numbers[x.source.id] for x in other], np.int32)
+        counterparts = Counterparts(numbers, [link.target for link in other])
         is_link = np.array([link.is_linked for link in own_answers], bool)
         sources, targets = (np.array([row[n] for row in numbered], np.int64) for n in (1, 2))
         asked = Pairs(sources, targets, self.corpus.document_of[targets])
-        belief = self._learner.believe(Answers(asked, is_link))
+        belief = self._learner.believe(
+            Answers(asked, is_link, self._table(known), counterparts, len(other_answers))
+        )
         closed, linked = self._closed(decided)
         is_open = ~np.isin(belief.pairs.keys, closed)
         probability = belief.probability[is_open]
+        expected = belief.probability if belief.prior is None else belief.prior
         return Predictions(
             recommender=self,
             model=belief.model,
-            answers=own_answers,
+            answers=own_answers + other_answers,
             closed=closed,
             pairs=belief.pairs[is_open],
             probability=probability,
             informativeness=belief.informativeness[is_open],
-            cutoff=belief.cutoff or _best_cutoff(probability, linked, belief.unlisted_links),
-            missing=float(probability.sum() + belief.unlisted_links),
+            cutoff=belief.cutoff or best_cutoff(probability, linked, belief.unlisted_links),
+            missing=float(expected[is_open].sum() + belief.unlisted_links),
         )
 
     def numbers(self, first: Artifact, second: Artifact) -> tuple[int, int] | None:
@@ -86,31 +99,52 @@ class Recommender:
     def _numbered(self, links: Iterable[Link]) -> list[tuple[Link, int, int]]:
         return [(x, *found) for x in links if (found := self.numbers(x.source, x.target))]
 
+    def _is_split(self, artifact: Artifact) -> bool:
+        is_file = artifact.shape is Shape.FILE and self.corpus.is_split
+        return is_file and len(self.corpus.catalog.in_file(artifact.path)) > 1
+
+    def _on_the_other_side(self, links: Iterable[Link]) -> list[Link]:
+        corpus = self.corpus
+        wanted = Kind.CODE if corpus.targets[0].kind is Kind.TEST else Kind.TEST
+        return [
+            link
+            for link in (links if corpus.is_split else ())
+            if link.target.kind is wanted
+            and link.is_linked
+            and link.source.id in corpus.source_numbers
+            and not self.numbers(link.source, link.target)
+        ]
+
+    def _table(self, links: Iterable[Link]) -> Sparse:
+        """Sources by targets. A link to a whole file is shared among its units."""
+        cells: list[tuple[float, int, int]] = []
+        for link, source, target in self._numbered(links):
+            is_split = self._is_split(link.target)
+            targets = set(self._nested_with(target, link.target)) if is_split else {target}
+            cells += [(1 / len(targets), source, each) for each in targets]
+        values, *at = np.array(cells).reshape(-1, 3).T
+        shape = len(self.corpus.source_artifacts), len(self.corpus.targets)
+        return csr_array((values.astype(np.float32), np.array(at, np.int32)), shape)
+
+    def _nested_with(self, target: int, artifact: Artifact) -> list[int]:
+        if (key := (target, artifact.id)) not in self._nested:
+            self._nested[key] = self.corpus.nested_with(target, artifact)
+        return self._nested[key]
+
     def _closed(self, decided: Iterable[Link]) -> tuple[Integers, int]:
         """The pairs not to suggest, and how many are linked.
 
-        A link to a class also settles its methods, and one to a method its class.
+        A link to a class also settles its methods, one to a method its class, and one from a
+        clause its item.
         """
         keys, linked = [], 0
         for link, source, target in self._numbered(decided):
-            end, is_linked = link.target, link.is_linked
-            if is_linked or (end.shape is Shape.FILE and self.corpus.is_split):
-                if (key := (target, end.id)) not in self._nested:
-                    self._nested[key] = self.corpus.nested_with(target, end)
-                keys += [source << 32 | number for number in self._nested[key]]
-            else:
-                keys.append(source << 32 | target)
-            linked += is_linked
+            settles_more = link.is_linked or self._is_split(link.target)
+            targets = self._nested_with(target, link.target) if settles_more else [target]
+            sources = [source, *self.corpus.whole_of(source)] if link.is_linked else [source]
+            keys += [each << 32 | number for each in sources for number in targets]
+            linked += link.is_linked
         return np.array(keys, np.int64), linked
-
-
-def _best_cutoff(probability: Floats, known_links: int, unlisted_links: float) -> float:
-    """The probability from which suggesting raises the expected F1 of the whole matrix."""
-    ordered = np.sort(probability)[::-1].astype(np.float64)
-    expected = known_links + ordered.sum() + unlisted_links
-    found = known_links + np.concatenate([[0], ordered.cumsum()])
-    count = int(np.argmax(found / (known_links + np.arange(len(found)) + expected + 1e-9)))
-    return max(float(ordered[count - 1]), _LEAST_CUTOFF) if count else np.inf
 
 
 @dataclass(frozen=True)
@@ -127,6 +161,22 @@ class Predictions:
     cutoff: float
     missing: float
     """How many of the undecided pairs are probably links."""
+    left_out: Integers | tuple[()] = ()
+    """Documents."""
+
+    def without(self, paths: Collection[str]) -> "Predictions":
+        """Leaves out the targets in some files."""
+        corpus = self.recommender.corpus
+        is_gone = np.array([document.path in paths for document in corpus.document_artifacts])
+        kept = ~is_gone[self.pairs.document]
+        return replace(
+            self,
+            pairs=self.pairs[kept],
+            probability=self.probability[kept],
+            informativeness=self.informativeness[kept],
+            missing=max(0, self.missing - float(self.probability[~kept].sum())),
+            left_out=np.flatnonzero(is_gone),
+        )
 
     def links(self, chosen: Integers) -> list[Link]:
         return self._links(self.pairs[chosen], self.probability[chosen], may_suggest=True)
@@ -137,7 +187,9 @@ class Predictions:
     def likeliest(self, count: int) -> list[Link]:
         """Each artifact's `count` likeliest partners, however unlikely they are."""
         more, theirs = self.model.beyond(np.concatenate([self.closed, self.pairs.keys]), count)
-        pairs, probability = Pairs.joined([self.pairs, more]), np.append(self.probability, theirs)
+        kept = ~np.isin(more.document, self.left_out)
+        pairs = Pairs.joined([self.pairs, more[kept]])
+        probability = np.append(self.probability, theirs[kept])
         ranks = (vectors.ranks_within(end, probability) for end in (pairs.source, pairs.target))
         chosen = np.flatnonzero(np.minimum(*ranks) < count)
         own, other = chosen[chosen < len(self.pairs)], chosen[chosen >= len(self.pairs)]
@@ -156,7 +208,7 @@ class Predictions:
 
     def _links(self, pairs: Pairs, probability: Floats, *, may_suggest: bool) -> list[Link]:
         sources, targets = (
-            self.recommender.corpus.sources.artifacts,
+            self.recommender.corpus.source_artifacts,
             self.recommender.corpus.targets,
         )
         cutoff = self.cutoff if may_suggest else np.inf

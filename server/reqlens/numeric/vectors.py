@@ -1,6 +1,7 @@
 """Bags of terms as sparse matrices, and the arithmetic that both learners do on them."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence, Sized
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -17,15 +18,54 @@ Sparse = Any
 
 _PAGE_BITS = 5
 _PAGE = 1 << _PAGE_BITS
+_LEVELS, _LEVEL_OF_TWO = 64, 1024
 
 
-def counts(bags: Sequence[bytes]) -> Sparse:
+def counts(bags: Sequence[bytes], width: int = TERM_SPACE) -> Sparse:
     """One row per bag, one column per possible term."""
     pairs = np.frombuffer(b"".join(bags), np.int32).reshape(-1, 2)
-    ends = np.zeros(len(bags) + 1, np.int32)
-    np.cumsum(np.fromiter(map(len, bags), np.int32, len(bags)) >> 3, out=ends[1:])
-    matrix = (pairs[:, 1].astype(np.float32), np.ascontiguousarray(pairs[:, 0]), ends)
-    return csr_array(matrix, shape=(len(bags), TERM_SPACE))
+    matrix = (pairs[:, 1].astype(np.float32), np.ascontiguousarray(pairs[:, 0]), _ends(bags) >> 3)
+    return csr_array(matrix, shape=(len(bags), width))
+
+
+def members(sets: Sequence[bytes]) -> Sparse:
+    """As `counts`, for sets of terms."""
+    terms = np.frombuffer(b"".join(sets), np.int32)
+    matrix = (np.ones(len(terms), np.float32), terms, _ends(sets) >> 2)
+    return csr_array(matrix, shape=(len(sets), TERM_SPACE))
+
+
+def listed(rows: Sequence[Sequence[int]], width: int) -> Sparse:
+    """A 1 in each row's listed columns."""
+    columns = np.fromiter(chain.from_iterable(rows), np.int32)
+    return csr_array((np.ones(len(columns), np.float32), columns, _ends(rows)), (len(rows), width))
+
+
+def numbered(values: Iterable[Hashable]) -> Integers:
+    """The same number for equal values, in the order in which they first come."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(value, len(numbers)) for value in values], np.int32)
+
+
+def one_hot(columns: Integers, width: int | None = None) -> Sparse:
+    ones, ends = np.ones(len(columns), np.float32), np.arange(len(columns) + 1, dtype=np.int32)
+    return csr_array((ones, columns, ends), (len(columns), width or columns.max(initial=0) + 1))
+
+
+def neighbouring_pairs(sequences: Sparse) -> Sparse:
+    """A term for each two entries that follow each other in a row."""
+    terms = sequences.indices.astype(np.int64)
+    mixed = ((terms * 1_000_003 + np.roll(terms, -1)) % TERM_SPACE).astype(np.int32)
+    has_next = np.ones(len(terms), bool)
+    has_next[sequences.indptr[1:][np.diff(sequences.indptr) > 0] - 1] = False
+    pairs = csr_array((np.ones(len(mixed), np.float32), mixed, sequences.indptr), sequences.shape)
+    return only(pairs, has_next)
+
+
+def _ends(parts: Sequence[Sized]) -> Integers:
+    ends = np.zeros(len(parts) + 1, np.int32)
+    np.cumsum(np.fromiter(map(len, parts), np.int32, len(parts)), out=ends[1:])
+    return ends
 
 
 class Vocabulary:
@@ -78,13 +118,45 @@ def present(matrix: Sparse) -> Sparse:
     return with_values(matrix, np.ones(len(matrix.data), np.float32))
 
 
+def power(matrix: Sparse, exponent: float) -> Sparse:
+    return with_values(matrix, matrix.data ** np.float32(exponent))
+
+
+def only(matrix: Sparse, is_kept: Flags) -> Sparse:
+    """Some of its entries."""
+    kept = np.flatnonzero(is_kept)
+    ends = np.searchsorted(kept, matrix.indptr).astype(np.int32)
+    return csr_array((matrix.data.take(kept), matrix.indices.take(kept), ends), matrix.shape)
+
+
+def per_entry(matrix: Sparse, per_row: NDArray[Any]) -> NDArray[Any]:
+    return np.repeat(per_row, np.diff(matrix.indptr))
+
+
+def cells(matrix: Sparse, rows: Integers, columns: Integers) -> Floats:
+    """Quick only if the matrix has its columns in order."""
+    return np.asarray(matrix[rows, columns]) if len(rows) else np.zeros(0, np.float32)
+
+
+def paired(left: Sparse, left_rows: Integers, right: Sparse, right_rows: Integers) -> Floats:
+    """The dot product of each pair of rows. `right` should have the shorter ones."""
+    rows = right[right_rows]
+    products = rows.data * cells(left, per_entry(rows, left_rows), rows.indices)
+    return sums(products, rows.indptr)
+
+
+def sums(values: Floats, ends: Integers) -> Floats:
+    """Of the runs of values between some ends."""
+    rows = csr_array((values, np.zeros(len(values), np.int32), ends), (len(ends) - 1, 1))
+    return row_sums(rows)
+
+
 def row_sums(matrix: Sparse) -> Floats:
     return np.asarray(matrix @ np.ones(matrix.shape[1], matrix.dtype))
 
 
 def scale_rows(matrix: Sparse, factors: Floats) -> Sparse:
-    spread = np.repeat(factors.astype(np.float32), np.diff(matrix.indptr))
-    return with_values(matrix, matrix.data * spread)
+    return with_values(matrix, matrix.data * per_entry(matrix, factors.astype(np.float32)))
 
 
 def unit_rows(matrix: Sparse) -> Sparse:
@@ -103,6 +175,14 @@ def averaging(matrix: Sparse, restraint: float) -> Sparse:
     return scale_rows(matrix, 1 / (row_sums(matrix) + restraint))
 
 
+def places_in(ascending: Integers, keys: Integers) -> Integers:
+    """Where each key stands, or -1."""
+    if not len(ascending):
+        return np.full(len(keys), -1)
+    at = np.minimum(np.searchsorted(ascending, keys), len(ascending) - 1)
+    return np.where(ascending[at] == keys, at, -1)
+
+
 def ranks_within(groups: Integers, values: Floats) -> Integers:
     """Each value's place among those of its group, from 0 for the largest."""
     # One key for both sorts several times as fast. A float's bits rise with its magnitude.
@@ -116,9 +196,25 @@ def ranks_within(groups: Integers, values: Floats) -> Integers:
     return ranks
 
 
+def best_within(groups: Integers, values: Floats, count: int) -> Integers:
+    """The positions of each group's largest values, which must lie between 0 and about 2."""
+    # Counting by level finds the few that are worth sorting. Eight levels make a factor of two.
+    levels = np.clip(_LEVEL_OF_TWO - (values.view(np.int32) >> 20), 0, _LEVELS - 1)
+    size = int(groups.max(initial=0)) + 1
+    tally = np.bincount(groups * _LEVELS + levels, minlength=size * _LEVELS).reshape(size, _LEVELS)
+    lowest = (tally.cumsum(axis=1, dtype=np.int32) < count).sum(axis=1, dtype=np.int32)
+    near = np.flatnonzero(levels <= lowest.take(groups))
+    return near[ranks_within(groups[near], values[near]) < count]
+
+
+def best_unordered(values: Floats, count: int) -> Integers:
+    """The positions of the largest values, and of those that tie with the last."""
+    if 0 < count < len(values):
+        return np.flatnonzero(values >= np.partition(values, -count)[-count])
+    return np.arange(len(values))
+
+
 def best_of(values: Floats, count: int) -> Integers:
     """The positions of the largest values, largest first. Ties go to the earlier position."""
-    if 0 < count < len(values):
-        chosen = np.flatnonzero(values >= np.partition(values, -count)[-count])
-        return chosen[np.argsort(-values[chosen], kind="stable")[:count]]
-    return np.argsort(-values, kind="stable")[:count]
+    chosen = best_unordered(values, count)
+    return chosen[np.argsort(-values[chosen], kind="stable")[:count]]

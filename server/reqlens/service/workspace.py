@@ -7,7 +7,7 @@ from pathlib import Path
 from reqlens import config
 from reqlens.config import DATA_FOLDER, Config, ConfigError
 from reqlens.decisions import ledger
-from reqlens.decisions.records import FORMAT, Action, Decision, Origin
+from reqlens.decisions.records import FORMAT, Action, Decision, Origin, Verdict
 from reqlens.decisions.store import Store
 from reqlens.git import checkout
 from reqlens.index.catalog import Catalog
@@ -51,14 +51,13 @@ class Workspace:
         elif others:
             self._index.rescan(others, progress)
         decided = self._store.refresh([places.file_name(path) for path in stored])
-        contents = self._contents(self.snapshot.contents) if others or has_new_rules else None
-        self._publish(contents, decided or self._matrix is None)
+        self._publish(decided or self._matrix is None)
 
     def set_unsaved(self, texts: dict[str, str | None]) -> None:
         """Takes in editors' buffers. None hands a file back to the disk."""
         for path, text in texts.items():
             self._index.set_unsaved(path, text)
-        self._publish(self._contents(self.snapshot.contents), decided=False)
+        self._publish(decided=False)
 
     def load_readers(self) -> None:
         """After a start from the cache, the first keystroke would otherwise wait for imports."""
@@ -81,14 +80,14 @@ class Workspace:
     ) -> Action | None:
         """Returns once the action is safely on disk; None if there was nothing to record."""
         action = self._store.write(origin, decisions, undoes) if decisions or undoes else None
-        self._publish(None, decided=action is not None)
+        self._publish(decided=action is not None)
         return action
 
     def upgrade(self) -> int:
         """Rewrites the decision files of earlier formats, and says how many there were."""
         old = [action for action in self._store.actions if action.format < FORMAT]
         self._store.rewrite(self._upgrader.upgraded(old, self.snapshot.contents))
-        self._publish(None, decided=True)
+        self._publish(decided=True)
         return len(old)
 
     def _follow_git(self) -> bool:
@@ -121,10 +120,12 @@ class Workspace:
         self._forget_history()
 
     def _contents(self, previous: Contents | None) -> Contents:
-        changed = self._index.take_changes()
-        if previous and previous.discovery is self._index.discovery and not changed:
+        changed, accepted = self._index.take_changes(), self._accepted_clauses()
+        is_same = previous and previous.discovery is self._index.discovery and not changed
+        if previous and is_same and previous.catalog.accepted == accepted:
             return previous
-        catalog = Catalog(self._index.files, previous.catalog if previous else None, changed)
+        earlier = previous.catalog if previous else None
+        catalog = Catalog(self._index.files, earlier, changed, accepted)
         return Contents(
             root=self.root,
             config=self._config,
@@ -140,8 +141,17 @@ class Workspace:
             ),
         )
 
-    def _publish(self, contents: Contents | None, decided: bool) -> None:
-        contents = contents or self.snapshot.contents
+    def _accepted_clauses(self) -> frozenset[str]:
+        files, decisions = self._index.files, (r.decision for r in ledger.standing(self._store.actions))
+        ends = {(d.source.path, d.source.name) for d in decisions if d.verdict is Verdict.ACCEPTED}
+        return frozenset(
+            name.casefold()
+            for path, name in ends
+            if path in files and any(part.name == name for part in files[path].clauses)
+        )
+
+    def _publish(self, decided: bool) -> None:
+        contents = self._contents(self.snapshot.contents)
         if decided or contents is not self.snapshot.contents:
             self.snapshot = self._snapshot(contents)
 

@@ -13,6 +13,10 @@ _NUMBERED = re.compile(
 _NEED_PART = re.compile(r":(?:np|need_part):`\((\w+)\) *([^`]*)`")
 
 
+def whole_of(name: str) -> str:
+    return name.rpartition(".")[0]
+
+
 def of(item: Artifact, lines: list[str]) -> list[Artifact]:
     """`lines` are those of its file. Each part also depends on the text around the parts."""
     if item.kind not in SPECIFYING or item.naming is Naming.DERIVED:

@@ -18,6 +18,7 @@ TOKEN = re.compile(r"\w+(?:[-.~]\w+)*")
 COMPOUND = re.compile(r"\b(?![A-Za-z]++(?![-.~]?\w))\w+(?:[-.~]\w+)*")
 """A token that is more than a run of letters."""
 
+_IN_A_MESSAGE = re.compile(rf"(?<![\w/])#\d+|{COMPOUND.pattern}")
 _NUMBERED = re.compile(NUMBERED)
 _ID_CHARACTER = re.compile(r"[\d~_-]")
 _LETTER = re.compile(r"[^\W\d_]")
@@ -119,6 +120,12 @@ def names_in(text: str, start: int, end: int) -> Iterator[re.Match[str]]:
     return (
         word for word in TOKEN.finditer(text, start, end) if not text.startswith("/", word.end())
     )
+
+
+def cited_in_a_message(text: str) -> Iterator[str]:
+    """The words of a commit message that could be ids. `#12` is a tracker's."""
+    words = _IN_A_MESSAGE.findall(text)
+    return (split_revision(word)[0] for word in words if word[0] == "#" or could_be_cited(word))
 
 
 def scope_before(text: str, start: int) -> str:

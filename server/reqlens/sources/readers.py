@@ -152,9 +152,9 @@ def _finish(reading: Reading, assignment: Assignment, language: str) -> SourceFi
         artifact.path = reading.path
         if artifact.shape is Shape.ITEM:
             own_parts = clauses.of(artifact, reading.lines if is_text else [])
-            for item in (artifact, *own_parts):
-                _finish_item(item, reading, reading.chapters.get(number, ""))
+            _finish_item(artifact, reading, reading.chapters.get(number, ""))
             for part in own_parts:
+                _finish_item(part, reading, artifact.title)
                 part.inactive = artifact.inactive or part.inactive
             parts += own_parts
     kinds = {artifact.kind for artifact in reading.artifacts}
@@ -177,13 +177,14 @@ def _finish(reading: Reading, assignment: Assignment, language: str) -> SourceFi
         language=language,
         vote=languages.vote(sample),
         defines=reading.defines,
-        uses=reading.uses,
+        prototypes=reading.prototypes,
     )
 
 
 def _finish_item(item: Artifact, reading: Reading, chapter: str) -> None:
     item.id = f"{item.scope}/{item.name}" if item.scope else item.name
     item.may_restate |= places.may_be_a_copy(reading.path)
+    item.chapter = chapter
     meaning.settle(item)
     item.inactive = item.inactive or standing.why_inactive(item)
     counts = Counter(reading.analyzer.terms(f"{item.title}\n{item.text}"))

@@ -63,7 +63,7 @@ class Reading:
     """By an item's number or a clause's name, the heading that it stands under."""
     skipped: str = ""
     defines: bytes = b""
-    uses: bytes = b""
+    prototypes: dict[str, bytes] = field(default_factory=dict)
 
     @cached_property
     def data(self) -> bytes:

@@ -8,6 +8,7 @@ import re
 import threading
 import unicodedata
 from array import array
+from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import chain
@@ -19,12 +20,13 @@ from reqlens.text.languages import ENGLISH, stop_words
 
 TERM_SPACE = 1 << 22
 _CHUNK = re.compile(r"[^\W_]+")
-_ASCII_GAPS = "".join(chr(code) if chr(code).isalnum() else " " for code in range(128))
+_IDENTIFIER = re.compile(r"\w+")
+_ASCII_GAPS = "".join(chr(code) if _IDENTIFIER.match(chr(code)) else " " for code in range(128))
 _HUMP = re.compile(r"[A-ZÀ-Þ]{2,}s(?![a-z])|[A-ZÀ-Þ]+(?![^\W\dA-ZÀ-Þ])|[A-ZÀ-Þ]?[^\W\dA-ZÀ-Þ]+")
 _IDEOGRAPHS = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]")
 _TITLE_BONUS = 3
 _LONGEST_CHUNK = 80
-_REMEMBERED_CHUNKS = 300_000
+_REMEMBERED_IDENTIFIERS = 300_000
 _SPELLED_CHUNKS = 20_000
 
 
@@ -32,11 +34,16 @@ def term_of(stem: str) -> int:
     return crc32(stem.encode(errors="replace")) % TERM_SPACE
 
 
-def chunks(text: str) -> list[str]:
-    """Runs of letters and digits."""
+def identifiers(text: str) -> list[str]:
+    """Runs of letters, digits and underscores."""
     if text.isascii():  # four times as fast as the pattern
         return text.translate(_ASCII_GAPS).split()
-    return _CHUNK.findall(unicodedata.normalize("NFC", text))
+    return _IDENTIFIER.findall(unicodedata.normalize("NFC", text))
+
+
+def chunks(text: str) -> list[str]:
+    """Runs of letters and digits."""
+    return identifiers(text.replace("_", " "))
 
 
 def _split(chunk: str) -> Iterator[str]:
@@ -51,7 +58,7 @@ def _split(chunk: str) -> Iterator[str]:
 
 
 class Analyzer(dict[str, tuple[int, ...]]):
-    """Maps each chunk of text to its terms. Being a dict keeps the hot loop out of Python."""
+    """Maps each identifier to its terms. Being a dict keeps the hot loop out of Python."""
 
     def __init__(self, language: str) -> None:
         self._stop_words = stop_words(language) | stop_words(ENGLISH)
@@ -59,10 +66,13 @@ class Analyzer(dict[str, tuple[int, ...]]):
         self._stemming = threading.Lock()  # a stemmer gives wrong stems when threads share it
         self._words_of = lru_cache(_SPELLED_CHUNKS)(self._analyse)
 
-    def __missing__(self, chunk: str) -> tuple[int, ...]:
-        if len(self) > _REMEMBERED_CHUNKS:
+    def __missing__(self, identifier: str) -> tuple[int, ...]:
+        if len(self) > _REMEMBERED_IDENTIFIERS:
             self.clear()
-        self[chunk] = terms = tuple(term for _, term in self._analyse(chunk))
+        if "_" in identifier:
+            self[identifier] = terms = tuple(self.terms_of(identifier.split("_")))
+        else:
+            self[identifier] = terms = tuple(term for _, term in self._analyse(identifier))
         return terms
 
     def _analyse(self, chunk: str) -> list[tuple[str, int]]:
@@ -72,7 +82,10 @@ class Analyzer(dict[str, tuple[int, ...]]):
         return list(zip(words, map(term_of, stems), strict=True))
 
     def terms(self, text: str) -> Iterator[int]:
-        return chain.from_iterable(map(self.__getitem__, chunks(text)))
+        return self.terms_of(identifiers(text))
+
+    def terms_of(self, names: Iterable[str]) -> Iterator[int]:
+        return chain.from_iterable(map(self.__getitem__, names))
 
     def bags(self, counts: dict[int, int], title: str, context: str = "") -> tuple[bytes, bytes]:
         """The bag of a text whose terms have been counted, and the bag of its title.
@@ -114,11 +127,23 @@ def pack(counts: dict[int, int]) -> bytes:
     return array("i", chain.from_iterable(counts.items())).tobytes()
 
 
+def joined(first: bytes, second: bytes) -> bytes:
+    return pack(Counter(unpack(first)) + Counter(unpack(second)))
+
+
 def unpack(bag: bytes) -> dict[int, int]:
     numbers = array("i", bag)
     return dict(zip(numbers[::2], numbers[1::2], strict=True))
 
 
-def name_bag(names: Iterable[str]) -> bytes:
-    """A bag of whole identifiers, neither split nor stemmed."""
-    return pack(dict.fromkeys(map(term_of, sorted(names)), 1))
+whole_term = lru_cache(_REMEMBERED_IDENTIFIERS)(term_of)
+"""The term of an identifier that is neither split nor stemmed."""
+
+
+def name_set(names: Iterable[str]) -> bytes:
+    """The whole terms of some distinct identifiers, each as a 32-bit integer."""
+    return term_set(map(whole_term, names))
+
+
+def term_set(terms: Iterable[int]) -> bytes:
+    return array("i", terms).tobytes()

@@ -135,7 +135,7 @@ class Declared:
             resolution.declarations.append(declaration)
         # An item that links to a clause links to a part of the whole.
         if citation.syntax is Syntax.FIELD and cited.rule == clauses.RULE:
-            whole = self._catalog.get(cited.id.rpartition(".")[0])
+            whole = self._catalog.get(clauses.whole_of(cited.id))
             if whole and whole.id != declaration.owner.id:
                 in_part = with_fields(citation, is_partial=True)
                 resolution.declarations.append(replace(declaration, citation=in_part, cited=whole))

@@ -9,8 +9,8 @@ from operator import attrgetter
 
 from reqlens.config import Config
 from reqlens.index.catalog import ByPath, Catalog
-from reqlens.model import SPECIFYING, Artifact, Kind, Role, Shape, SourceFile
-from reqlens.sources import ids
+from reqlens.model import SPECIFYING, Artifact, Kind, Role, Shape, SourceFile, Syntax
+from reqlens.sources import clauses, ids
 from reqlens.trace.declared import Declared
 from reqlens.trace.link import Declaration
 
@@ -22,6 +22,8 @@ class Direction:
     name: str
     sources: list[Artifact]
     targets_by_path: ByPath
+    refined: frozenset[str] = frozenset()
+    """The ids of the items that other items refine."""
 
     @cached_property
     def targets(self) -> list[Artifact]:
@@ -40,15 +42,40 @@ def directions(config: Config, catalog: Catalog, declared: Declared) -> list[Dir
         ]
     else:
         found = _by_default(catalog, declared.declarations)
-    found = [
-        replace(d, sources=[a for a in d.sources if not declared.why_inactive(a)]) for d in found
-    ]
+    parts, refined = _latent_clauses(catalog, declared), _refined(declared.declarations)
+    for at, direction in enumerate(found):
+        sources = [source for source in direction.sources if not declared.why_inactive(source)]
+        if parts and _leads_to_code(direction):
+            sources = [each for whole in sources for each in (whole, *parts.get(whole.id, ()))]
+        found[at] = replace(direction, sources=sources, refined=refined)
     return [direction for direction in found if direction.sources and direction.targets_by_path]
 
 
 def traced_items(catalog: Catalog) -> list[Artifact]:
     """The requirements and use cases. A project with none keeps what it wants in its work items."""
     return catalog.names.specification or catalog.names.traceable_work
+
+
+def _latent_clauses(catalog: Catalog, declared: Declared) -> dict[str, list[Artifact]]:
+    """By their item's id. A project that marks an item as a whole has no use for them."""
+    found: dict[str, list[Artifact]] = {}
+    for clause in catalog.documents.latent_clauses.values():
+        if not (clause.inactive or clause.id in catalog.names.by_id):
+            found.setdefault(clauses.whole_of(clause.id), []).append(clause)
+    marked = {d.cited.id for d in declared.declarations if found and d.owner.unit_kind}
+    return {id_: parts for id_, parts in found.items() if len(parts) > 1 and id_ not in marked}
+
+
+def _leads_to_code(direction: Direction) -> bool:
+    return any(found[-1].unit_kind and found[1:] for found in direction.targets_by_path.values())
+
+
+def _refined(declarations: Sequence[Declaration]) -> frozenset[str]:
+    return frozenset(
+        (found.owner if found.citation.is_reversed else found.cited).id
+        for found in declarations
+        if found.citation.role is Role.REFINES and found.citation.syntax is not Syntax.NESTING
+    )
 
 
 def _select(config: Config, catalog: Catalog, name: str) -> ByPath:

@@ -23,7 +23,7 @@ def unmet_in_code(code_id: CodeId, declared: Declared) -> list[str]:
 
 def lacks(item: Artifact, matrix: Matrix, role: Role) -> bool:
     """Whether a need is unmet that bears on the role. That of another item bears on both."""
-    return any(_role_of(type_) in (role, None) for type_ in unmet(item, matrix, count_stale=False))
+    return any(role_of(type_) in (role, None) for type_ in unmet(item, matrix, count_stale=False))
 
 
 def exempt(items: Sequence[Artifact]) -> set[str]:
@@ -34,10 +34,10 @@ def exempt(items: Sequence[Artifact]) -> set[str]:
     own = [item for item in items if item.revision and "~" in item.name]
     if not any(item.needs for item in own):
         return set()
-    return {item.id for item in own if not any(map(_role_of, item.needs))}
+    return {item.id for item in own if not any(map(role_of, item.needs))}
 
 
-def _role_of(type_: str) -> Role | None:
+def role_of(type_: str) -> Role | None:
     return Role.VERIFIES if type_.endswith("test") else Role.IMPLEMENTS if type_ == "impl" else None
 
 
@@ -48,5 +48,5 @@ def _types_in(link: Link, item: Artifact) -> Iterator[str]:
     elif link.target.shape is Shape.ITEM and "~" in link.target.name:
         yield from [link.target.type] * (link.roles != {Role.RELATES})
     else:  # any other link does not say its type, so it can only meet the one need of its role
-        fitting = [type_ for type_ in item.needs if _role_of(type_) in link.roles]
+        fitting = [type_ for type_ in item.needs if role_of(type_) in link.roles]
         yield from fitting if len(fitting) == 1 else ()

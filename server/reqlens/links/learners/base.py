@@ -3,8 +3,13 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from reqlens.links.pairs import Pairs
-from reqlens.numeric.vectors import Flags, Floats, Integers
+import numpy as np
+
+from reqlens.links.pairs import Counterparts, Pairs
+from reqlens.numeric.vectors import Flags, Floats, Integers, Sparse
+
+_LEAST_CUTOFF = 0.08
+"""Where nothing is likely, the best expected F1 would still come from listing guesses."""
 
 
 @dataclass(frozen=True)
@@ -13,6 +18,11 @@ class Answers:
 
     pairs: Pairs
     is_link: Flags
+    known: Sparse
+    """The links that are no answers, such as markers. Sources by targets."""
+    other: Counterparts
+    """The answers come last."""
+    other_answers: int
 
     def __len__(self) -> int:
         return len(self.pairs)
@@ -27,7 +37,7 @@ class Model(Protocol):
         ...
 
     def influence(self, pair: Pairs) -> Floats:
-        """How far each answer moved one pair, up or down."""
+        """How far each answer moved one pair, up or down. Those on the other side may follow."""
         ...
 
 
@@ -43,9 +53,20 @@ class Belief:
     """None leaves it to the expected F1, which needs calibrated probabilities."""
     unlisted_links: float = 0
     """How many links are probably not among the pairs."""
+    prior: Floats | None = None
+    """If set, the missing links are estimated from it, and not from `probability`."""
 
 
 class Learner(Protocol):
     """Equal answers must give equal beliefs, whatever it was asked before."""
 
     def believe(self, answers: Answers) -> Belief: ...
+
+
+def best_cutoff(probability: Floats, known_links: int, unlisted_links: float) -> float:
+    """The probability from which suggesting raises the expected F1 of the whole matrix."""
+    ordered = np.sort(probability)[::-1].astype(np.float64)
+    expected = known_links + ordered.sum() + unlisted_links
+    found = known_links + np.concatenate([[0], ordered.cumsum()])
+    count = int(np.argmax(found / (known_links + np.arange(len(found)) + expected + 1e-9)))
+    return max(float(ordered[count - 1]), _LEAST_CUTOFF) if count else np.inf

@@ -1,4 +1,4 @@
-"""The default learner: Gaussian-process classification over pairs.
+"""The default learner for whole files and items: Gaussian-process classification over pairs.
 
 The ranker gives each pair's prior, so it is useful before any answer. Each answer then moves every
 pair that the kernel finds alike.
@@ -15,7 +15,7 @@ from scipy.special import log_ndtr, ndtr, ndtri
 from reqlens.links.inputs import Inputs
 from reqlens.links.learners.base import Answers, Belief
 from reqlens.links.learners.kernel import Hyperparameters, PairKernel
-from reqlens.links.pairs import Pairs, key_of
+from reqlens.links.pairs import Pairs, ends_of, key_of
 from reqlens.links.ranking.shortlist import RankedPairs, Shortlist
 from reqlens.numeric import tables, vectors
 from reqlens.numeric.vectors import Flags, Floats, Integers
@@ -132,7 +132,6 @@ class GaussianLearner:
         self._kernel = kernel = PairKernel(self._shortlist, parameters)
         with tables.meanwhile(lambda: (kernel.documents, kernel.sources)):
             self._listed = self._shortlist.pairs
-        self._priors: dict[int, float] = {}
         self._blocks: dict[tuple[range, bytes], _Block] = {}
         self._near_documents: dict[int, Integers] = {}
 
@@ -145,7 +144,7 @@ class GaussianLearner:
         signatures = answers.pairs.keys * 2 + answers.is_link
         if not self._shortlist.is_complete:
             self._find_neighbours(answers.pairs.document[answers.is_link])
-        asked, blocks = self._with_priors(answers.pairs), {}
+        asked, blocks = self._shortlist.at(answers.pairs.document, answers.pairs.source), {}
         for run, numbers in runs:
             key = run, signatures[numbers].tobytes()
             known = self._blocks.get(key)
@@ -161,14 +160,6 @@ class GaussianLearner:
             informativeness=probability**_PREFERENCE_FOR_LINKS * (1 - probability) * variance,
             unlisted_links=self._shortlist.unlisted_links,
         )
-
-    def _with_priors(self, pairs: Pairs) -> RankedPairs:
-        keys = pairs.keys.tolist()
-        if new := [at for at, key in enumerate(keys) if key not in self._priors]:
-            found = self._shortlist.at(pairs.source[new], pairs.target[new])
-            self._priors.update(zip(found.keys.tolist(), found.prior.tolist(), strict=True))
-        priors = np.array([self._priors[key] for key in keys])
-        return RankedPairs(pairs.source, pairs.target, pairs.document, priors)
 
     def _learn(self, run: range, asked: RankedPairs, is_link: Flags) -> _Block:
         listed = self._listed
@@ -194,7 +185,7 @@ class GaussianLearner:
         documents = np.array([self._near_documents[number] for number in links.document.tolist()])
         sources = run.start + _closest(self._kernel.sources.between(np.array(run), links.source))
         keys = np.unique(key_of(documents[:, :, None], sources[:, None, :]))
-        return self._shortlist.within(keys >> 32, keys & 0xFFFFFFFF)
+        return self._shortlist.at(*ends_of(keys)).above()
 
 
 def _closest(covariance: Floats) -> Integers:

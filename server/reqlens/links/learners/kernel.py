@@ -16,8 +16,6 @@ from reqlens.numeric.tables import Rows
 from reqlens.numeric.vectors import Floats, Integers, Sparse
 
 _OUTLYING = 3
-_UNIT_SHARE = 0.4
-"""How much of an answer stays with similar functions rather than with their whole files."""
 
 
 @dataclass(frozen=True)
@@ -116,8 +114,6 @@ class PairKernel:
         broad = (parameters.broad * np.sqrt(np.sqrt(source)))[source_rows]
         broad *= np.sqrt(np.sqrt(document))[document_rows]
         table += broad
-        if self._corpus.is_split:
-            table *= self._unit_similarity(rows.target, columns.target)
         table += self._traits(rows) @ self._traits(columns).T
         return np.asarray(table)
 
@@ -146,13 +142,6 @@ class PairKernel:
         weights = expit(self._shortlist.ranker.log_odds(*matches)) + 1e-9
         means = np.average(traits, axis=0, weights=weights)
         return means, np.sqrt(np.average((traits - means) ** 2, axis=0, weights=weights)) + 0.1
-
-    def _unit_similarity(self, rows: Integers, columns: Integers) -> Floats:
-        distinct, places = np.unique(rows, return_inverse=True)
-        units = self._corpus.target_vectors
-        cosines = tables.products(units[distinct], units[columns])
-        cosines[distinct[:, None] == columns] = 1
-        return np.asarray((1 - _UNIT_SHARE + _UNIT_SHARE * cosines)[places])
 
     @cached_property
     def _profiles(self) -> tuple[Sparse, Sparse]:

@@ -1,8 +1,4 @@
-"""The pairs worth thinking about, each with its probability before any answer.
-
-Sources are matched with whole documents first. Only within a promising document are its functions
-compared, so no table ever spans all code units.
-"""
+"""The pairs of whole files or items worth thinking about, each with its prior probability."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +9,6 @@ from scipy.special import expit
 from reqlens.links.inputs import Inputs
 from reqlens.links.pairs import Pairs
 from reqlens.links.ranking.documents import DocumentRanker
-from reqlens.links.ranking.units import UnitRanker, Units
 from reqlens.numeric import tables, vectors
 from reqlens.numeric.vectors import Floats, Integers
 
@@ -46,10 +41,10 @@ class Shortlist:
 
     @cached_property
     def pairs(self) -> RankedPairs:
-        pairs = self._pairs(self._units.shortlist if self._units else None, *self.matches)
+        pairs = self.at(*self.matches)
         if self.is_complete:
             return pairs.above()
-        # The least likely units are left off a list that has grown long.
+        # The least likely are left off a list that has grown long.
         most = 2 * max(_SHORTLIST, len(self.matches[0]))
         negligible = np.partition(pairs.prior, -most)[-most] if len(pairs) > most else 0
         return pairs.above(max(negligible, _RULED_OUT))
@@ -60,47 +55,15 @@ class Shortlist:
         if self.is_complete:
             return 0
         listed = expit(self.ranker.scores[self.matches][self._known[self.matches] == 0]).sum()
-        share = self._units.share_of_links if self._units else 1
-        return float(max(0, self.ranker.expected_links - listed) * share)
-
-    @cached_property
-    def _units(self) -> UnitRanker | None:
-        if not self.corpus.is_split:
-            return None
-        return UnitRanker(self.corpus, self.ranker, self._known, *self.matches)
+        return float(max(0, self.ranker.expected_links - listed))
 
     def wider(self, depth: int) -> RankedPairs:
         """Enough pairs to hold the `depth` likeliest partners of every artifact."""
-        matches = self._best(2 * depth + 5, 2 * depth + 5)
-        units = self._units.compare(*matches) if self._units else None
-        return self._pairs(units, *matches).above()
+        return self.at(*self._best(2 * depth + 5, 2 * depth + 5)).above()
 
-    def within(self, documents: Integers, sources: Integers) -> RankedPairs:
-        """The targets of each document that best match its source. Documents must ascend."""
-        units = self._units.compare(documents, sources).best() if self._units else None
-        return self._pairs(units, documents, sources).above()
-
-    def at(self, sources: Integers, targets: Integers) -> RankedPairs:
-        """Any pairs at all, such as those that somebody decided."""
-        documents = self.corpus.document_of[targets]
-        if not self._units:
-            return self._pairs(None, documents, sources)
-        order = np.argsort(documents, kind="stable")
-        found = self._units.compare(documents[order], sources[order])
-        found = found[np.flatnonzero(found.target == targets[order][found.match])]
-        cosine, relative = np.zeros((2, len(sources)), np.float32)
-        cosine[order[found.match]], relative[order[found.match]] = found.cosine, found.relative
-        return self._pairs(
-            Units(np.arange(len(sources)), targets, cosine, relative), documents, sources
-        )
-
-    def _pairs(self, units: Units | None, documents: Integers, sources: Integers) -> RankedPairs:
-        if not (self._units and units):
-            return RankedPairs(
-                sources, documents, documents, expit(self.ranker.log_odds(documents, sources))
-            )
-        probability = self._units.probability(units, documents, sources)
-        return RankedPairs(sources[units.match], units.target, documents[units.match], probability)
+    def at(self, documents: Integers, sources: Integers) -> RankedPairs:
+        prior = expit(self.ranker.log_odds(documents, sources))
+        return RankedPairs(sources, documents, documents, prior)
 
     def _best(self, per_source: int, per_document: int) -> tuple[Integers, Integers]:
         scores = self.ranker.scores

@@ -25,7 +25,7 @@ _COSINE_OF_UNRELATED_TEXTS = 0.3
 
 @dataclass(frozen=True, eq=False)
 class Vectors:
-    documents: Floats
+    targets: Floats
     sources: Floats
 
 
@@ -42,21 +42,21 @@ class Embeddings:
             self._vectors.clear()
         if corpus not in self._vectors:
             model = self._model
-            documents, sources = (
-                [_text_of(a, contents.language_of(a.path)) for a in side.artifacts]
-                for side in (corpus.documents, corpus.sources)
+            targets, sources = (
+                [_text_of(a, contents.language_of(a.path)) for a in side]
+                for side in (corpus.targets, corpus.source_artifacts)
             )
-            if missing := model.missing(documents + sources):
+            if missing := model.missing(targets + sources):
                 is_quick = model.is_loaded and len(missing) <= _TEXTS_WORTH_WAITING_FOR
                 schedule(Job("Embedding", partial(model.compute, missing), is_quick))
             if all(map(model.has, missing)):
-                self._vectors[corpus] = Vectors(model.table(documents), model.table(sources))
+                self._vectors[corpus] = Vectors(model.table(targets), model.table(sources))
         return self._vectors.get(corpus)
 
 
 def _cosines(inputs: Inputs) -> Floats | None:
     found = inputs.value_of(Embeddings)
-    return np.asarray(found.documents @ found.sources.T) if found else None
+    return np.asarray(found.targets @ found.sources.T) if found else None
 
 
 def _above_chance(inputs: Inputs) -> Floats | None:

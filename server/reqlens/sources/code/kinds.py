@@ -68,4 +68,8 @@ def of_file(reading: Reading, language: Language, units: list[Unit]) -> tuple[Ki
 def may_be_a_test_case(unit: Unit) -> bool:
     """It is one if it also stands among tests."""
     is_function = unit.shape is Shape.FUNCTION
-    return unit.is_test_case or (is_function and bool(_NAMED_AS_A_TEST.search(unit.name)))
+    return unit.is_test_case or (is_function and is_named_as_a_test(unit.name))
+
+
+def is_named_as_a_test(name: str) -> bool:
+    return bool(_NAMED_AS_A_TEST.search(name))

@@ -29,7 +29,8 @@ _VERB = re.compile(
         |(?:unit\ |integration\ )?tests?(?:\ cases?)?(?:\ for|\ of)?
         |implementiert|erfüllt|prüft|testet|implementa|verifica|implémente|vérifie
         |реализует|проверяет)
-    [\s:：*_]*+(?:(?:the\ |following\ |{_QUALIFIERS})\s*)*(?:(?:{_NOUNS})[\s:*_]*+)?$""",
+    [\s:：*_]*+(?:(?:the\ |following\ |{_QUALIFIERS})\s*)*
+    (?:(?P<sort>(?:an?|this)\ (?:[\w-]+\ )?)?(?:{_NOUNS})[\s:*_]*+)?$""",
     re.IGNORECASE | re.VERBOSE,
 )
 _LABEL = re.compile(
@@ -170,7 +171,7 @@ def _verb(whole: str, own: str, context: str, tail: str) -> Statement | None:
     for text in (whole, own) if stands_alone else (whole,):
         sentence = text.rpartition(". ")[2]
         found = _VERB.search(sentence, max(0, len(sentence) - _LONGEST_PHRASE))
-        if found and not _HEDGE.search(sentence[: found.start("verb")]):
+        if found and not _HEDGE.search(sentence[: found.start("verb")] + (found["sort"] or "")):
             return Statement(found["verb"], bool(found["partly"]))
         is_labelled = _LABEL.search(text, max(0, len(text) - _LONGEST_PHRASE))
         if is_labelled and (text[-1] == ":" or _AFTER_A_LABEL.match(tail)):

@@ -1,20 +1,34 @@
-"""The words by which code is matched with requirements."""
+"""The words and names by which code is matched with requirements."""
 
 import re
 from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from reqlens.model import Shape, Syntax
 from reqlens.sources import ids, places
+from reqlens.sources.code import unit_kinds
 from reqlens.sources.code.layout import Layout
+from reqlens.sources.code.parsed import Extent
+from reqlens.sources.code.syntax import prototype_at
 from reqlens.sources.code.syntaxes import without_markers
 from reqlens.sources.reading import Reading
-from reqlens.text.words import name_bag
+from reqlens.text.words import identifiers, name_set, pack
 
 HEADER_CHARACTERS = 600
-_LICENCE = re.compile(rb"copyright|SPDX-License|Licensed (?:to|under)", re.IGNORECASE)
+_LICENCE = re.compile(
+    rb"copyright|SPDX-License|Licensed (?:to|under)|Public License|rights reserved", re.IGNORECASE
+)
 _QUOTED_LINES = re.compile(rb".*(?:\n[ \t]*(?://|#|\*|--)[=#].*)*")
-_IDENTIFIER = re.compile(r"[A-Za-z_]\w{3,}")
+_BRANCHING = ("if", "elif", "elsif", "for", "while", "case", "match", "when", "catch", "except")
+_SHORTEST_SHARED_NAME = 4
+
+
+@dataclass(slots=True)
+class _Words:
+    terms: Counter[int] = field(default_factory=Counter)
+    names: Counter[str] = field(default_factory=Counter)
 
 
 def add(reading: Reading, layout: Layout) -> None:
@@ -26,40 +40,76 @@ def add(reading: Reading, layout: Layout) -> None:
     names += [own_name[unit] if unit.parent else unit.name for unit in layout.units]
     contexts = [" ".join([places.folder_of(reading.path), *own_name.values()])]
     contexts += [""] * len(layout.units)
-    for artifact, bag, name, context in zip(
-        reading.artifacts, _bags(reading, layout), names, contexts, strict=True
-    ):
-        artifact.terms, artifact.title_terms = reading.analyzer.bags(bag, name, context)
-    reading.defines = name_bag({places.stem(reading.path), *map(own_name.__getitem__, top_level)})
-    reading.uses = name_bag(set(_IDENTIFIER.findall(reading.text)))
-
-
-def _bags(reading: Reading, layout: Layout) -> list[Counter[int]]:
-    """A function's terms are its own; a class or file also has those of all inside it."""
     source = _without_markers(reading, layout)
-    bags: list[Counter[int]] = [Counter() for _ in reading.artifacts]
+    counted = _words(reading, layout, source)
+    for artifact, words, name, context in zip(
+        reading.artifacts, counted, names, contexts, strict=True
+    ):
+        artifact.terms, artifact.title_terms = reading.analyzer.bags(words.terms, name, context)
+        artifact.identifiers = name_set(words.names)
+        artifact.branches = sum(filter(None, map(words.names.get, _BRANCHING)))
+    unit_kinds.assign(reading.artifacts, layout, [words.names for words in counted])
+    shared = {places.stem(reading.path), *map(own_name.__getitem__, top_level)}
+    reading.defines = name_set(sorted(x for x in shared if len(x) >= _SHORTEST_SHARED_NAME))
+    if reading.format in ("C", "C++") and not reading.whole_file:
+        _add_prototypes(reading, layout, source)
+
+
+def _words(reading: Reading, layout: Layout, source: bytes) -> list[_Words]:
+    """A function's are its own; a class or file also has those of all inside it."""
+    found = [_Words() for _ in reading.artifacts]
     cuts = {0, len(source), *(at for unit in layout.units for at in (unit.start, unit.end))}
     for start, end in pairwise(sorted(cuts)):
-        terms = list(reading.analyzer.terms(source[start:end].decode(errors="replace")))
-        bags[0].update(terms)
+        if not (names := identifiers(source[start:end].decode(errors="replace"))):
+            continue
+        terms, owners = list(reading.analyzer.terms_of(names)), [found[0]]
         unit = layout.unit_at(start)
         while unit:
-            bags[layout.numbers[unit]].update(terms)
+            owners.append(found[layout.numbers[unit]])
             unit = unit.parent
-    return bags
+        for words in owners:
+            words.terms.update(terms)
+            words.names.update(names)
+    return found
+
+
+def _add_prototypes(reading: Reading, layout: Layout, source: bytes) -> None:
+    for start, end in _paragraphs(layout):
+        unit = layout.unit_at(start)
+        is_outside = not unit or unit.shape is not Shape.FUNCTION
+        if is_outside and (name := prototype_at(layout.parsed, layout.source, start)):
+            terms = reading.analyzer.terms(source[start:end].decode(errors="replace"))
+            reading.prototypes.setdefault(name, pack(Counter(terms)))
+
+
+def _paragraphs(layout: Layout) -> Iterator[Extent]:
+    """A block comment, or line comments with neither code nor an empty line between them."""
+    run: Extent | None = None
+    for start, end in layout.parsed.comments:
+        gap = layout.source[run[1] - 1 : start] if run else b""
+        is_next_line = gap.count(b"\n") == 1 and not gap[1:].strip()
+        if run and is_next_line and layout.source.startswith(layout.source[start : start + 2], run[0]):
+            run = run[0], end
+            continue
+        if run:
+            yield run
+        run = start, end
+    if run:
+        yield run
 
 
 def _without_markers(reading: Reading, layout: Layout) -> bytes:
     """Markers are answers, not evidence, and a licence says nothing about the code."""
     source = bytearray(layout.source)
-    has_markers = any(citation.syntax is not Syntax.PLAIN for citation in reading.citations)
-    for start, end in layout.parsed.comments:
-        comment = layout.source[start:end]
-        if start < HEADER_CHARACTERS and _LICENCE.search(comment) and not layout.unit_at(start):
-            source[start:end] = b" " * len(comment)
-        elif has_markers:
-            plain = without_markers(comment.decode(errors="replace"))
-            source[start:end] = plain.encode().ljust(len(comment))[: len(comment)]
+    if any(citation.syntax is not Syntax.PLAIN for citation in reading.citations):
+        for start, end in layout.parsed.comments:
+            plain = without_markers(layout.text(start, end))
+            source[start:end] = plain.encode().ljust(end - start)[: end - start]
+    for number, (start, end) in enumerate(_paragraphs(layout)):
+        if start >= HEADER_CHARACTERS:
+            break
+        if _LICENCE.search(layout.source, start, end) and not (number and layout.unit_at(start)):
+            source[start:end] = b" " * (end - start)
     for citation in reading.citations:
         if citation.syntax is Syntax.QUOTE:  # each of its lines is a comment of its own
             start = layout.line_starts[citation.span.line]

@@ -1,0 +1,1 @@
+"""Ranks functions, classes and tests, with weights fitted on projects that mark theirs."""

@@ -1,0 +1,128 @@
+"""A corpus's targets as vectors, and batches of pairs to score."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from reqlens.index.catalog import short_name
+from reqlens.links.inputs import Inputs
+from reqlens.links.pairs import Pairs, key_of
+from reqlens.links.units.lexicon import Lexicon
+from reqlens.model import Artifact
+from reqlens.numeric import vectors
+from reqlens.numeric.vectors import Floats, Integers, Sparse
+from reqlens.text import words
+
+Value = TypeVar("Value")
+
+
+class Units:
+    def __init__(self, inputs: Inputs, lexicon: Lexicon | None = None) -> None:
+        """Without a lexicon, they make their own."""
+        self.inputs = inputs
+        self.corpus = corpus = inputs.corpus
+        self.artifacts, self.files = corpus.targets, corpus.document_artifacts
+        self.file_of = corpus.document_of
+        bags = vectors.counts(corpus.target_terms())
+        self.counts = (lexicon or corpus).vocabulary.narrow(bags)
+        self.lexicon = lexicon or Lexicon(corpus, self.counts)
+        self._shared: dict[object, Any] = {}
+
+    def __len__(self) -> int:
+        return len(self.artifacts)
+
+    def weighted(self, bags: Sequence[bytes]) -> Sparse:
+        return self.lexicon.vectors(self.lexicon.vocabulary.narrow(vectors.counts(bags)))
+
+    def analysed(self, texts: Iterable[str]) -> Sparse:
+        terms = words.analyzer(self.corpus.language_of(self.files[0])).terms
+        return self.weighted([words.pack(Counter(terms(text))) for text in texts])
+
+    def each(self, values: Iterable[float]) -> Floats:
+        return np.fromiter(values, np.float32, len(self))
+
+    def shared(self, compute: Callable[["Units"], Value]) -> Value:
+        """Computes once what several signals need."""
+        if compute not in self._shared:
+            self._shared[compute] = compute(self)
+        value: Value = self._shared[compute]
+        return value
+
+    @cached_property
+    def bodies(self) -> Sparse:
+        return self.lexicon.vectors(self.counts)
+
+    @cached_property
+    def shared_bodies(self) -> Sparse:
+        """Without the words that no source has."""
+        return vectors.only(self.bodies, self.lexicon.is_used[self.bodies.indices])
+
+    @cached_property
+    def name_terms(self) -> Sparse:
+        """In the order of each name, over all possible terms."""
+        return vectors.counts([unit.title_terms for unit in self.artifacts])
+
+    @cached_property
+    def names(self) -> Sparse:
+        return self.lexicon.vectors(self.lexicon.vocabulary.narrow(self.name_terms))
+
+    @cached_property
+    def file_names(self) -> Sparse:
+        return self.weighted([file.title_terms for file in self.files])
+
+    @cached_property
+    def whole_names(self) -> Sparse:
+        return whole_names(self.artifacts)
+
+    @cached_property
+    def identifiers(self) -> Sparse:
+        return vectors.members([unit.identifiers for unit in self.artifacts])
+
+
+def whole_names(units: Iterable[Artifact]) -> Sparse:
+    """The name by which other code would call each, over all possible terms."""
+    names = words.name_set([short_name(unit.name, unit.shape) for unit in units])
+    return vectors.one_hot(np.frombuffer(names, np.int32), words.TERM_SPACE)
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    units: Units
+    source: Integers
+    unit: Integers
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    @cached_property
+    def file(self) -> Integers:
+        return self.units.file_of[self.unit]
+
+    @cached_property
+    def keys(self) -> Integers:
+        return key_of(self.source, self.unit)
+
+    @property
+    def pairs(self) -> Pairs:
+        return Pairs(self.source, self.unit, self.file)
+
+    @cached_property
+    def common(self) -> Sparse:
+        """For each pair, the part of the unit's body whose words the source has."""
+        rows, texts = self.units.shared_bodies[self.unit], self.units.lexicon.texts
+        theirs = vectors.cells(texts, vectors.per_entry(rows, self.source), rows.indices)
+        return vectors.only(rows, theirs > 0)
+
+    @cached_property
+    def _entries(self) -> Integers:
+        lexicon, common = self.units.lexicon, self.common
+        sources = vectors.per_entry(common, self.source)
+        return vectors.cells(lexicon.entries, sources, common.indices).astype(np.int64)
+
+    def in_common(self, of_sources: Floats, of_units: Floats | float) -> Floats:
+        """Sums over the common words. The values go with the lexicon's entries, and `common`'s."""
+        return vectors.sums(of_sources[self._entries] * of_units, self.common.indptr)
