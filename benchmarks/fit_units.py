@@ -26,7 +26,6 @@ import unit_cases
 from networks import Example, Recipe
 from reqlens.config import LinkSettings
 from reqlens.links.learners.units import UnitLearner
-from reqlens.links.pairs import ends_of
 from reqlens.links.units import ranker
 from reqlens.links.units.batch import Batch, Units
 from reqlens.links.units.context import Context
@@ -38,10 +37,12 @@ from reqlens.progress import run_now
 from tables import Row, print_table
 from unit_cases import Case
 
-FIRST = Recipe(neurons=6, ridge=0.015, steps=900, members=3)
-SECOND = Recipe(neurons=8, ridge=0.003, steps=900, members=2)
+FIRST = Recipe(neurons=6, ridge=0.015, steps=900, members=3, only_ranks=True)
+SECOND = Recipe(neurons=8, ridge=0.007, steps=900, members=2)
 FEEDBACK = Recipe(ridge=0.001, steps=1500, has_bias=False)
 OPTIONAL = Recipe(ridge=0.01)
+TRUST_IN_UNMARKED = 0.3
+"""A requirement with no marker at all has often been implemented all the same."""
 MOST_UNITS_TO_EMBED = 1400
 _NOTHING = np.zeros(0, np.int64)
 
@@ -50,9 +51,12 @@ class Fitter:
     def __init__(self, cases: Sequence[Case], current: Weights) -> None:
         self._current = current
         self._whole = cases
-        self._cases = [*cases, *(each for case in cases for each in unit_cases.variations(case))]
+        varied = (each for case in cases for each in unit_cases.variations(case))
+        self._cases = [*cases, *(each for each in varied if each.links and each.corpus.is_split)]
         self._pools = {case: ranker.pool_of(Units(case.inputs), current) for case in self._cases}
-        self._evidence = {case: Evidence(pool, current.signals) for case, pool in self._pools.items()}
+        self._evidence = {
+            case: Evidence(pool, current.signals) for case, pool in self._pools.items()
+        }
         self._first = {case: self._first_example(case) for case in self._cases}
 
     def fit(self, left_out: Sequence[str] = ()) -> Weights:
@@ -62,7 +66,9 @@ class Fitter:
         weights = with_fields(self._current, first=first, second=second)
         sides = _sides([case for case in cases if case.share == 1], weights)
         examples = [x for side, other in sides for x in self._feedback_examples(side, other)]
-        fitted = networks.fit(examples, FEEDBACK).linear
+        fitted = networks.fit(
+            examples, replace(FEEDBACK, signs=tuple(map(_sign, weights.feedback)))
+        ).linear
         return with_fields(weights, feedback=dict(zip(weights.feedback, fitted, strict=True)))
 
     def optional(self, name: str, weights: Weights, model: str) -> Network:
@@ -91,38 +97,65 @@ class Fitter:
         pool, evidence = self._pools[case], self._evidence[case]
         log_odds = first.log_odds(self._first[case].inputs.T)
         context = Context(pool, log_odds, self._current.context)
-        inputs = context.inputs(pool, log_odds, evidence.traits(evidence.of_pool))
-        return self._example(case, pool, inputs, _interest(log_odds))
+        inputs = context.inputs(
+            pool, log_odds, evidence.plain(evidence.of_pool, self._current.absolute)
+        )
+        return self._example(case, pool, inputs, _interest(inputs[0]))
 
-    def _feedback_examples(self, side: reviews.Side, other: reviews.Side | None) -> Iterator[Example]:
+    def _feedback_examples(
+        self, side: reviews.Side, other: reviews.Side | None
+    ) -> Iterator[Example]:
         (case, learner), random = side, np.random.default_rng(0)
         for state in reviews.states(side, other, random):
-            feedback = learner.model(state).feedback
+            model = learner.model(state)
+            feedback = model.feedback
             batch, prior = learner.ranker.with_pool(feedback.leads())
-            is_known = state.known[batch.source, batch.unit] > 0
+            is_known = model.links.known[batch.source, batch.unit] > 0
             is_open = ~(is_known | np.isin(batch.keys, state.pairs.keys))
-            batch, prior = Batch(batch.units, batch.source[is_open], batch.unit[is_open]), prior[is_open]
+            batch, prior = (
+                Batch(batch.units, batch.source[is_open], batch.unit[is_open]),
+                prior[is_open],
+            )
             inputs = np.array([feedback.sum(batch, {name: 1}) for name in self._current.feedback])
-            example = self._example(case, batch, inputs.astype(np.float16), _interest(prior + 1), prior)
+            example = self._example(
+                case, batch, inputs.astype(np.float16), _interest(prior + 1), prior
+            )
             # Or the last few links of a state would count as much as all those of another.
             yield replace(example, weight=example.weight * example.is_link.sum() / len(case.keys))
 
     def _example(
-        self, case: Case, batch: Batch, inputs: Floats, interest: Floats, offset: Floats | None = None
+        self,
+        case: Case,
+        batch: Batch,
+        inputs: Floats,
+        interest: Floats,
+        offset: Floats | None = None,
     ) -> Example:
         """Neither a large project nor an owner with many may drown the others."""
         siblings = Counter(each.project.owner for each in self._whole)[case.project.owner]
         weight = case.share * (len(case.project.truth) / siblings) ** 0.2
         is_link: Flags = np.isin(batch.keys, case.keys)
+        trust = np.where(case.is_marked, 1, TRUST_IN_UNMARKED).astype(np.float32)[batch.source]
         rows = np.ascontiguousarray(inputs.T)
-        return Example(rows, is_link, batch.source, batch.unit, interest, weight, offset)
+        return Example(rows, is_link, batch.source, batch.unit, interest, weight, trust, offset)
+
+
+def _sign(feature: str) -> int:
+    """An answer must move similar pairs its own way, or its explanation would make no sense.
+
+    Only having a link at all, or a marker nearby, may speak against another link.
+    """
+    table, *relation = feature.split(".")
+    return 0 if table == "known" or "any" in relation else -1 if table == "rejected" else 1
 
 
 def _interest(log_odds: Floats) -> Floats:
     return np.asarray(expit(log_odds) ** 0.7 + 0.003)
 
 
-def _sides(cases: Sequence[Case], weights: Weights) -> Iterator[tuple[reviews.Side, reviews.Side | None]]:
+def _sides(
+    cases: Sequence[Case], weights: Weights
+) -> Iterator[tuple[reviews.Side, reviews.Side | None]]:
     """Each with the other side of its project, if that has enough links."""
     for project in dict.fromkeys(case.project.repository for case in cases):
         own = (case for case in cases if case.project.repository == project)
@@ -141,7 +174,9 @@ def scores(cases: Sequence[Case], weights: Weights) -> dict[str, list[float]]:
         row = [*unit_cases.measures(case, batch.pairs, probability, cutoff), np.nan]
         if other:
             is_asked = np.ones(len(case.corpus.source_artifacts), bool)
-            state = reviews.state(case, _NOTHING, _NOTHING, other, reviews.likeliest(other, is_asked, 5))
+            state = reviews.state(
+                case, _NOTHING, _NOTHING, other, reviews.likeliest(other, is_asked, 5)
+            )
             taught, after = learner.model(state).scored()
             row[-1] = unit_cases.within_five(taught.pairs, after, case.keys)
             row[-1] -= unit_cases.within_five(batch.pairs, probability, case.keys)
@@ -151,11 +186,14 @@ def scores(cases: Sequence[Case], weights: Weights) -> dict[str, list[float]]:
 
 def print_scores(title: str, by_project: dict[str, list[float]]) -> None:
     rows: list[Row] = []
-    for group in (marked_projects.REPORTED, marked_projects.FURTHER):
+    further = [name for name in by_project if name not in marked_projects.REPORTED]
+    for group in (marked_projects.REPORTED, sorted(further)):
         if names := [name for name in group if name in by_project]:
             table = np.ma.masked_invalid([by_project[name] for name in names])
             rows += [[name, *by_project[name]] for name in names]
-            table[:, unit_cases.MEASURES.index("Excess")] = abs(table[:, unit_cases.MEASURES.index("Excess")])
+            table[:, unit_cases.MEASURES.index("Excess")] = abs(
+                table[:, unit_cases.MEASURES.index("Excess")]
+            )
             rows.append(["mean", *table.mean(axis=0).filled(np.nan).tolist()])
     print_table([title, *unit_cases.MEASURES, "Taught"], rows)
 
@@ -164,17 +202,23 @@ def print_scores(title: str, by_project: dict[str, list[float]]) -> None:
 @click.argument("clones", type=options.FOLDER)
 @click.argument("work", type=options.FOLDER)
 @options.only("repository")
-@options.count("--folds", 5, "Leave out the projects in so many groups, or with 0 in none.", least=0)
+@options.count(
+    "--folds", 5, "Leave out the projects in so many groups, or with 0 in none.", least=0
+)
 @click.option("--model", default="", help="Also fit the weight of embeddings, with this model.")
 @options.write
-def main(clones: Path, work: Path, names: tuple[str, ...], folds: int, model: str, write: bool) -> None:
+def main(
+    clones: Path, work: Path, names: tuple[str, ...], folds: int, model: str, write: bool
+) -> None:
     repositories = names or (*marked_projects.REPORTED, *marked_projects.FURTHER)
     projects = [marked_projects.load(repository, clones, work) for repository in repositories]
     cases = [case for project in projects for case in unit_cases.sides(project)]
-    fitter, unseen = Fitter(cases, shipped()), {}
+    fitter, unseen = Fitter(cases, shipped()), dict[str, list[float]]()
     for fold in range(folds):
         left_out = repositories[fold::folds]
-        unseen |= scores([c for c in cases if c.project.repository in left_out], fitter.fit(left_out))
+        unseen |= scores(
+            [c for c in cases if c.project.repository in left_out], fitter.fit(left_out)
+        )
     if unseen:
         print_scores("Left out", unseen)
     weights = fitter.fit()

@@ -12,9 +12,13 @@ from reqlens.numeric.vectors import Flags, Floats, Integers
 _PAIRS_PER_STEP = 3000
 _PAIRS_PER_LINK = 25
 _EXAMPLES_PER_STEP = 3
+_CALIBRATION = 2
+"""The weight of the pairs' log loss, against 1 for that of each ranking."""
 _RATE = 0.02
 _AVERAGED_SHARE = 0.4
 _DIGITS = 3
+_DEAD = 0.02
+"""The ridge leaves a neuron that is not needed with less weight than this."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,8 @@ class Example:
     interest: Floats
     """Pairs are sampled by this, and weigh less for it."""
     weight: float
+    trust: Floats
+    """How sure it is that the pair is no link, if it is not marked as one."""
     offset: Floats | None = None
     """The part of the log odds that is not being fitted."""
 
@@ -41,6 +47,9 @@ class Recipe:
     members: int = 1
     """So many are fitted, and their log odds averaged."""
     has_bias: bool = True
+    only_ranks: bool = False
+    signs: tuple[int, ...] = ()
+    """For each input, the sign that its weight must have, or 0."""
 
 
 def fit(examples: Sequence[Example], recipe: Recipe) -> Network:
@@ -57,11 +66,13 @@ def fit(examples: Sequence[Example], recipe: Recipe) -> Network:
     return Network(
         bias=_rounded(bias - centre @ linear)[0],
         linear=_rounded(linear),
-        hidden=[_rounded(neuron) for neuron in np.vstack(hidden)],
+        hidden=[_rounded(neuron) for neuron in np.vstack(hidden) if abs(neuron[0]) > _DEAD],
     )
 
 
-def _fit_one(examples: Sequence[Example], centre: Floats, recipe: Recipe, seed: int) -> list[Floats]:
+def _fit_one(
+    examples: Sequence[Example], centre: Floats, recipe: Recipe, seed: int
+) -> list[Floats]:
     random, size, neurons = np.random.default_rng(seed), len(centre), recipe.neurons
     bias = -4.0 if examples[0].offset is None else 0.0
     start = [np.zeros(size), [bias], random.normal(0, 0.1, (size, neurons)), np.zeros(neurons)]
@@ -75,15 +86,18 @@ def _fit_one(examples: Sequence[Example], centre: Floats, recipe: Recipe, seed: 
         slopes = [ridge * part for ridge, part in zip(ridges, values, strict=True)]
         for at in random.choice(len(examples), _EXAMPLES_PER_STEP, p=shares / shares.sum()):
             drawn = np.flatnonzero(random.random(len(chances[at]), np.float32) < chances[at])
-            found = _gradient(values, examples[at], drawn, 1 / chances[at][drawn], centre)
+            found = _gradient(values, examples[at], drawn, 1 / chances[at][drawn], centre, recipe)
             for slope, part in zip(slopes, found, strict=True):
                 slope += part / _EXAMPLES_PER_STEP
         slopes[1] *= recipe.has_bias
         rate = _RATE * min(1, 2.2 * (1.05 - step / recipe.steps))
-        for part, slope, momentum, square, total in zip(values, slopes, momenta, squares, sums, strict=True):
+        for part, slope, momentum, square in zip(values, slopes, momenta, squares, strict=True):
             momentum += 0.1 * (slope - momentum)
             square += 0.01 * (slope**2 - square)
             part -= rate * momentum / (1 - 0.9**step) / (np.sqrt(square / (1 - 0.99**step)) + 1e-6)
+        if recipe.signs:
+            values[0] *= values[0] * recipe.signs >= 0
+        for total, part in zip(sums, values, strict=True):
             total += part * (step > recipe.steps - averaged)
     return [total / averaged for total in sums]
 
@@ -95,7 +109,12 @@ def _chances(example: Example) -> Floats:
 
 
 def _gradient(
-    values: list[Floats], example: Example, drawn: Integers, stands_for: Floats, centre: Floats
+    values: list[Floats],
+    example: Example,
+    drawn: Integers,
+    stands_for: Floats,
+    centre: Floats,
+    recipe: Recipe,
 ) -> list[Floats]:
     linear, bias, inner, biases, outer = values
     inputs, is_link = example.inputs[drawn] - centre, example.is_link[drawn]
@@ -103,7 +122,8 @@ def _gradient(
     log_odds = inputs @ linear + hidden @ outer + bias
     if example.offset is not None:
         log_odds += example.offset[drawn]
-    error = stands_for * (expit(log_odds) - is_link) / is_link.sum()
+    error = stands_for * example.trust[drawn] * (expit(log_odds) - is_link)
+    error *= 0 if recipe.only_ranks else _CALIBRATION / is_link.sum()
     odds = stands_for * np.exp(np.clip(log_odds, -30, 30))
     for end in (example.source[drawn], example.unit[drawn]):
         links = np.bincount(end, is_link)

@@ -80,7 +80,7 @@ def against_the_forest(data: trace_sets.TraceSet, count: int) -> list[Race]:
     while len(answers) < min(count, data.truth_table.size):
         for name, recommender in recommenders.items():
             started = time.perf_counter()
-            predictions = recommender.predict(answers, answers)
+            predictions = recommender.predict(answers, answers, data.snapshot.catalog)
             seconds[name].append(time.perf_counter() - started)
         (asked,) = predictions.links(predictions.informativeness.argmax(axis=0, keepdims=True))
         is_link = (asked.source.id, asked.target.id) in data.truth

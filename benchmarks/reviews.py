@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from reqlens.links.learners.base import Answers
+from reqlens.links.learners.base import Answers, OtherLinks
 from reqlens.links.learners.units import UnitLearner
 from reqlens.links.pairs import Counterparts, ends_of
 from reqlens.numeric import vectors
@@ -24,7 +24,8 @@ def states(side: Side, other: Side | None, random: np.random.Generator) -> Itera
         by_source = random.random(sources) < share
         for how in ("source", "file", "link"):
             own, theirs = (
-                _kept(each[0], how, share, by_source, random) if each else _NOTHING for each in (side, other)
+                _kept(each[0], how, share, by_source, random) if each else _NOTHING
+                for each in (side, other)
             )
             yield state(case, own, _NOTHING, other, theirs)
     for share, depth in ((0.2, 1), (0.5, 2), (0.5, 5)):
@@ -51,13 +52,18 @@ def state(
     shape = len(case.corpus.source_artifacts), len(case.corpus.targets)
     table = csr_array((np.ones(len(known), np.float32), ends_of(known)), shape)
     sources, targets = ends_of(np.intersect1d(theirs, other[0].keys) if other else _NOTHING)
-    linked = Counterparts(sources, [other[0].corpus.targets[t] for t in targets] if other else [])
-    return Answers(case.pairs(asked), np.isin(asked, case.keys), table, linked, 0)
+    artifacts = [other[0].corpus.targets[target] for target in targets] if other else []
+    linked = Counterparts(sources, artifacts, case.corpus.catalog)
+    return Answers(
+        case.pairs(asked), np.isin(asked, case.keys), OtherLinks(table, linked, len(linked))
+    )
 
 
-def _kept(case: Case, how: str, share: float, by_source: Flags, random: np.random.Generator) -> Integers:
+def _kept(
+    case: Case, how: str, share: float, by_source: Flags, random: np.random.Generator
+) -> Integers:
     links = case.pairs(case.keys)
     if how == "source":
         return case.keys[by_source[links.source]]
     groups = links.document if how == "file" else np.arange(len(links))
-    return case.keys[random.random(groups.max() + 1)[groups] < share]
+    return np.asarray(case.keys[random.random(groups.max() + 1)[groups] < share])

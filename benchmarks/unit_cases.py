@@ -15,7 +15,7 @@ from reqlens.links.corpus import Corpus
 from reqlens.links.inputs import FeedValues, Inputs
 from reqlens.links.pairs import Pairs, ends_of, key_of
 from reqlens.links.units.signals.history import Commits
-from reqlens.model import Shape
+from reqlens.model import Shape, UnitKind
 from reqlens.numeric import vectors
 from reqlens.numeric.vectors import Flags, Floats, Integers
 from reqlens.progress import run_now
@@ -45,7 +45,12 @@ class Case:
 
     @cached_property
     def links(self) -> list[Pair]:
-        targets = {target.id for target in self.corpus.targets}
+        """A marker in a header stands for a definition elsewhere, and so does not count."""
+        targets = {
+            target.id
+            for target in self.corpus.targets
+            if (target.shape, target.unit_kind) != (Shape.FILE, UnitKind.RECORD)
+        }
         truth = sorted(self.project.truth)
         return [(s, t) for s, t in truth if s in self.corpus.source_numbers and t in targets]
 
@@ -54,6 +59,15 @@ class Case:
         numbers = {target.id: number for number, target in enumerate(self.corpus.targets)}
         ends = [(self.corpus.source_numbers[s], numbers[t]) for s, t in self.links]
         return key_of(*np.array(ends, np.int64).reshape(-1, 2).T)
+
+    @cached_property
+    def is_marked(self) -> Flags:
+        """For each source, whether the whole project has a marker for it on this side."""
+        catalog, kind = self.project.snapshot.catalog, self.corpus.targets[0].kind
+        marked = {
+            s for s, t in self.project.truth if (unit := catalog.get(t)) and unit.kind is kind
+        }
+        return np.array([source.id in marked for source in self.corpus.source_artifacts])
 
     @cached_property
     def is_unit(self) -> Flags:
@@ -75,9 +89,15 @@ def sides(project: Project) -> list[Case]:
 
 
 def variations(case: Case) -> Iterator[Case]:
-    """Many workspaces have no history, or are smaller than any of the projects."""
+    """Other workspaces have no history or no order, are half written, or are much smaller."""
     yield replace(case, fed={}, share=0.3)
     chance, sources = random.Random(0), case.corpus.source_artifacts
+    shuffled = chance.sample(sources, len(sources))
+    yield Case(case.project, replace(case.direction, sources=shuffled), {}, 0.2)
+    written = {
+        p: found for p, found in case.direction.targets_by_path.items() if chance.random() < 0.4
+    }
+    yield Case(case.project, replace(case.direction, targets_by_path=written), case.fed, 0.2)
     for fed in (case.fed, {}):
         middle = case.corpus.source_numbers[chance.choice(case.links)[0]]
         part = sources[max(0, middle - _SOURCES_OF_A_PART // 2) :][:_SOURCES_OF_A_PART]
@@ -85,9 +105,10 @@ def variations(case: Case) -> Iterator[Case]:
         paths = {target.partition("::")[0] for source, target in case.links if source in ids}
         paths.update(chance.sample(sorted(by_path), min(len(by_path), len(paths) // 2 + 1)))
         targets = {path: by_path[path] for path in sorted(paths)}
-        small = Case(case.project, replace(case.direction, sources=part, targets_by_path=targets), fed, 0.2)
-        if small.corpus.is_split:
-            yield small
+        small = Case(
+            case.project, replace(case.direction, sources=part, targets_by_path=targets), fed, 0.2
+        )
+        yield small
 
 
 def within_five(pairs: Pairs, probability: Floats, truth: Integers) -> float:

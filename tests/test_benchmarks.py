@@ -18,6 +18,7 @@ from project import Project
 
 BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
 WEIGHTS, RANKER = "reqlens/links/ranking/weights.json", "reqlens/tags/ranker.json"
+UNITS = "reqlens/links/units/weights.json"
 TOPICS = 12
 
 
@@ -145,6 +146,30 @@ def test_fit_retrieval_writes_back_the_signals_that_the_file_names(sets, package
     assert list(after["code"]) == list(before["code"])
     assert after["code"]["words.rare"] > 0
     assert [key for key in before if after[key] != before[key]] == ["code", "known_links"]
+
+
+def test_fit_units_hides_the_markers_and_finds_them_again(tmp_path, package):
+    for name in ("kiln", "loom"):
+        (clone := tmp_path / "clones" / f"acme+{name}").mkdir(parents=True)
+        about, files = texts_from(name), {}
+        files["srs.md"] = "".join(f"## REQ-{n}\n{about(n)}\n\n" for n in range(TOPICS))
+        for folder, prefix in (("src", "do"), ("tests", "test")):
+            for n in range(3 * TOPICS):
+                body = about(n % TOPICS).replace(" ", ".")
+                text = f"# Covers REQ-{n % TOPICS}\ndef {prefix}_{n}():\n    assert {body}\n"
+                files[f"{folder}/part{n}.py"] = text
+        Project(clone / "repo").write(files).commit()
+    shipped, chosen = (
+        package.read(UNITS),
+        ("--repository", "acme/kiln", "--repository", "acme/loom"),
+    )
+    output = run("fit_units.py", tmp_path / "clones", tmp_path, *chosen, "--folds", 2, "--write")
+    left_out, fitted = tables(output)
+    assert list(left_out) == list(fitted) == ["acme/kiln", "acme/loom", "mean"]
+    assert float(left_out["mean"]["First"]) > 80
+    assert "REQ" not in (tmp_path / "acme+kiln/src/part1.py").read_text()
+    before, after = json.loads(shipped), json.loads(package.read(UNITS))
+    assert [key for key in before if after[key] != before[key]] == ["first", "second", "feedback"]
 
 
 def test_fit_tag_ranker_writes_only_when_asked(trackers, package):

@@ -31,7 +31,16 @@ def shortlist(request, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(folder / "cache"))
         snapshot = Project(shutil.copytree(FIXTURES / "demo", folder / "demo")).snapshot()
-    corpora = (Corpus(direction, snapshot.catalog) for direction in snapshot.contents.directions)
+    whole_files = (
+        replace(
+            d,
+            targets_by_path={
+                p: a[:1] if a[0].unit_kind else a for p, a in d.targets_by_path.items()
+            },
+        )
+        for d in snapshot.contents.directions
+    )
+    corpora = (Corpus(direction, snapshot.catalog) for direction in whole_files)
     corpus = next(c for c in corpora if c.is_code == (request.param == "code"))
     known = csr_array((len(corpus.documents), len(corpus.sources)), dtype=np.float32)
     return Shortlist(Inputs(corpus, known))
@@ -45,7 +54,7 @@ def kernel(shortlist):
 @pytest.fixture(scope="module")
 def pairs(shortlist):
     """Three sources by eight targets, so that many are alike and answers act on each other."""
-    return shortlist.at(*np.divmod(np.arange(COUNT), 8))
+    return shortlist.at(*np.divmod(np.arange(COUNT), 3))
 
 
 def prior_of(kernel, pairs):

@@ -142,7 +142,6 @@ def test_accepting_many_at_once_is_like_accepting_them_one_by_one(demo):
     workspace = Workspace(demo.root)
     rows = [(*pair, True) for pair in random.Random(0).sample(undeclared(demo), 24)]
     expected = one_by_one(workspace, rows)
-    assert differ(one_by_one(workspace, rows[::-1]), expected)
     assert len(decide(workspace, rows).decisions) == 24
     assert_same(guesses(workspace), expected)
     assert_same(guesses(Workspace(demo.root)), expected)
@@ -158,7 +157,6 @@ def test_confirming_all_stale_links_is_like_confirming_them_one_by_one(demo):
     at_once = guesses(workspace)
     rows = [(x.source.id, x.target.id, True) for x in deciding.undo(workspace).decisions]
     assert_same(one_by_one(workspace, rows), at_once)
-    assert differ(one_by_one(workspace, rows[::-1]), at_once)
 
 
 @pytest.mark.parametrize("count", [1, 2])

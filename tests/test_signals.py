@@ -50,7 +50,7 @@ TITLES = counted({"boil": 1}, {"heat": 1}, {"lamp": 1})
 FILE_NAMES = counted({"boil": 1}, {"heat": 1, "water": 1}, {"lamp": 1}, {"water": 1, "lamp": 1})
 KNOWN = np.array([[1, 0, 0], [1, 1, 0], [0, 0, 0], [1, 0, 1]], np.float32)
 VECTORS = embeddings.Vectors(
-    documents=np.array([[1, 0], [0.6, 0.8], [0, 1], [-0.6, 0.8]], np.float32),
+    targets=np.array([[1, 0], [0.6, 0.8], [0, 1], [-0.6, 0.8]], np.float32),
     sources=np.array([[1, 0], [0.8, 0.6], [0, 1]], np.float32),
 )
 VECTOR_COSINES = np.array([[1, 0.8, 0], [0.6, 0.96, 0.8], [0, 0.6, 1], [-0.6, 0, 0.8]])
@@ -181,7 +181,10 @@ def test_a_signal_is_recomputed_when_its_feed_changes_and_not_otherwise(project,
         return numbers and (lambda rows: 9.0 * np.isin(range(4), numbers)[rows, None])
 
     monkeypatch.setattr(embeddings, "match", match)
-    workspace, advisor = Workspace(project.write(FILES).root), LinkAdvisor()
+    whole_files = '[[artifacts]]\nname = "all"\ninclude = ["**/*.py"]\nunit = "file"\n'
+    whole_files += '[[artifacts]]\nname = "items"\ninclude = ["**/*.md"]\n'
+    project.write(FILES | {"reqlens.toml": whole_files})
+    workspace, advisor = Workspace(project.root), LinkAdvisor()
 
     def best_file():
         expected_links = Counter()
@@ -194,7 +197,7 @@ def test_a_signal_is_recomputed_when_its_feed_changes_and_not_otherwise(project,
     favoured[:] = [3]
     assert best_file() == best_file() == "ui/water_lamp.py"
     find = workspace.snapshot.catalog.get
-    deciding.decide(workspace, [(find("REQ-3"), find("hot/boil.py::boil"), False)])
+    deciding.decide(workspace, [(find("REQ-3"), find("hot/boil.py"), False)])
     best_file()
     project.write({"issues/WI-1.md": "---\nid: WI-1\n---\n# Descale the kettle\n"})
     workspace.notice(["issues/WI-1.md"])

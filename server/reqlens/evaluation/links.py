@@ -133,7 +133,9 @@ class Trial:
 
     def _suggest(self, recommenders: Sequence[Recommender], answers: list[Link]) -> Suggestions:
         decided = [*self._known, *answers]
-        return Suggestions([each.predict(answers, decided) for each in recommenders])
+        return Suggestions(
+            [each.predict(answers, decided, self._contents.catalog) for each in recommenders]
+        )
 
     def _answer(self, link: Link) -> Link:
         state = State.ACCEPTED if link.pair in self.truth else State.REJECTED

@@ -1,6 +1,6 @@
 """From a snapshot to suggestions, redoing only the work that the snapshot has outdated."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -20,6 +20,7 @@ from reqlens.trace.matrix import Matrix
 from reqlens.trace.snapshot import Snapshot
 
 _CELLS_PER_CORPUS = 12_000_000
+_UNITS_RANKED_AFRESH, _UNITS_IN_A_PATCH = 4000, 1500
 _MENTIONED = 0.9
 """Not fitted: it only puts a mention before the learner's own guesses."""
 
@@ -46,6 +47,20 @@ class _Basis:
     direction: Direction
     files: list[SourceFile]
 
+    def edited_since(self, earlier: "_Basis") -> set[str]:
+        old = {file.path: file for file in earlier.files}
+        return {
+            file.path for file in self.files if old.pop(file.path, None) is not file
+        } | old.keys()
+
+    def only(self, paths: set[str]) -> "_Basis":
+        targets = self.direction.targets_by_path
+        files = [file for file in self.files if file.path in paths]
+        direction = replace(
+            self.direction, targets_by_path={f.path: targets[f.path] for f in files}
+        )
+        return _Basis(direction, files)
+
 
 @dataclass
 class _Part:
@@ -55,39 +70,80 @@ class _Part:
     recommender: Recommender | None = None
 
 
+@dataclass(frozen=True)
+class _Patched:
+    """A part as it was, and one of the files that have been edited since."""
+
+    part: _Part
+    edited: Collection[str] = ()
+    patch: _Part | None = None
+
+
 class LinkAdvisor:
     """One thread at a time may call it. Another may run the jobs that it has scheduled."""
 
     def __init__(self) -> None:
         self._contents: Contents | None = None
-        self._parts: list[_Part] = []
+        self._parts: list[_Patched] = []
         self._feeds = Feeds()
 
-    def advise(self, snapshot: Snapshot, schedule: Scheduler = run_now) -> Suggestions:
-        contents = snapshot.contents
-        if contents is not self._contents:
-            self._parts = [self._part_for(basis, contents) for basis in _bases(contents)]
+    def advise(
+        self, snapshot: Snapshot, schedule: Scheduler = run_now, *, may_patch: bool = False
+    ) -> Suggestions:
+        """With `may_patch`, a large workspace has only its edited files ranked again."""
+        contents, matrix = snapshot.contents, snapshot.matrix
+        if contents is not self._contents or (self._is_patched and not may_patch):
+            self._parts = [self._part_for(basis, contents, may_patch) for basis in _bases(contents)]
             self._contents = contents
-        known, answers = known_and_answered(snapshot.matrix)
-        recommenders = [self._recommender(part, known, contents, schedule) for part in self._parts]
-        predictions = [each.predict(answers, snapshot.matrix) for each in recommenders]
-        return Suggestions(predictions, _mentioned(snapshot))
+        known, answers = known_and_answered(matrix)
+        predictions = []
+        for each in self._parts:
+            whole = self._recommender(each.part, known, contents, schedule)
+            predictions.append(
+                whole.predict(answers, matrix, contents.catalog).without(each.edited)
+            )
+            if each.patch:
+                patch = self._recommender(each.patch, known, contents, schedule, whole)
+                predictions.append(patch.predict(answers, matrix, contents.catalog))
+        return Suggestions(predictions, _mentioned(snapshot), is_patched=self._is_patched)
 
-    def _part_for(self, basis: _Basis, contents: Contents) -> _Part:
-        same = next((part for part in self._parts if part.basis == basis), None)
-        return same or _Part(basis, Corpus(basis.direction, contents.catalog))
+    @property
+    def _is_patched(self) -> bool:
+        return any(each.edited for each in self._parts)
+
+    def _part_for(self, basis: _Basis, contents: Contents, may_patch: bool) -> _Patched:
+        learner = LINK_LEARNERS[contents.config.links.learner]
+        for part in (each.part for each in self._parts):
+            old, new = part.basis.direction, basis.direction
+            if (old.name, old.sources, old.refined) != (new.name, new.sources, new.refined):
+                continue
+            if part.basis == basis:
+                return _Patched(part)
+            is_large = len(part.corpus.targets) > _UNITS_RANKED_AFRESH
+            if may_patch and is_large and learner.ranks_units(part.corpus):
+                edited = basis.edited_since(part.basis)
+                patch = basis.only(edited)
+                corpus = Corpus(patch.direction, contents.catalog, is_split=True)
+                if len(corpus.targets) <= _UNITS_IN_A_PATCH:
+                    return _Patched(part, edited, _Part(patch, corpus) if patch.files else None)
+        return _Patched(_Part(basis, Corpus(basis.direction, contents.catalog)))
 
     def _recommender(
-        self, part: _Part, known: list[Link], contents: Contents, schedule: Scheduler
+        self,
+        part: _Part,
+        known: list[Link],
+        contents: Contents,
+        schedule: Scheduler,
+        base: Recommender | None = None,
     ) -> Recommender:
         corpus, settings = part.corpus, contents.config.links
         learner = LINK_LEARNERS[settings.learner]
         known = [] if learner.ranks_units(corpus) else known  # it takes them with the answers
         own = [link for link in known if corpus.has(link.source) and corpus.has(link.target)]
         fed = self._feeds.read(corpus, contents, learner, schedule)
-        made_from = sorted(link.pair for link in own), settings, fed
+        made_from = sorted(link.pair for link in own), settings, fed, base
         if not part.recommender or part.made_from != made_from:
-            part.recommender = Recommender(learner, corpus, own, settings, fed)
+            part.recommender = Recommender(learner, corpus, own, settings, fed, base=base)
             part.made_from = made_from
         return part.recommender
 

@@ -60,7 +60,8 @@ class Side:
 
 
 class Corpus:
-    def __init__(self, direction: Direction, catalog: Catalog) -> None:
+    def __init__(self, direction: Direction, catalog: Catalog, *, is_split: bool = False) -> None:
+        """`is_split` is for a few files of a corpus that is."""
         self.catalog, self.refined = catalog, direction.refined
         self._units: dict[int, dict[str, int]] = {}
         self.source_artifacts = sorted(direction.sources, key=lambda a: _reading_order(a.path))
@@ -68,7 +69,7 @@ class Corpus:
         self.document_artifacts = documents
         self.document_of: Integers = np.repeat(np.arange(len(documents)), sizes)
         """Ascending, so that a document's targets are contiguous."""
-        self.is_split = len(self.targets) != len(documents) or self.targets != documents
+        self.is_split = is_split or len(self.targets) != len(documents) or self.targets != documents
         self.is_code = sum(d.shape is not Shape.ITEM for d in documents) * 2 > len(documents)
 
     @cached_property
@@ -125,7 +126,9 @@ class Corpus:
         return self.vocabulary.narrow(vectors.counts(bags))
 
     def weights(self, idf_exponent: float = IDF_EXPONENT) -> Floats:
-        return np.asarray(((self.sources.idf + self.documents.idf) / 2) ** idf_exponent * self._two_sided)
+        return np.asarray(
+            ((self.sources.idf + self.documents.idf) / 2) ** idf_exponent * self._two_sided
+        )
 
     def across(self, counts: Sparse, idf_exponent: float = IDF_EXPONENT) -> Sparse:
         """Vectors for comparing one side with the other."""
@@ -170,11 +173,22 @@ class Corpus:
     def whole_of(self, source: int) -> list[int]:
         """The source of which it is a clause, if there is one."""
         item = self.source_artifacts[source]
-        whole = self.source_numbers.get(clauses.whole_of(item.id)) if item.rule == clauses.RULE else None
+        whole = (
+            self.source_numbers.get(clauses.whole_of(item.id))
+            if item.rule == clauses.RULE
+            else None
+        )
         return [] if whole is None else [whole]
 
     def has(self, artifact: Artifact) -> bool:
         return artifact.id in self.source_numbers or self.target_number(artifact) is not None
+
+    def targets_of(self, documents: Integers) -> tuple[Integers, Integers]:
+        """All targets of some documents, and for each where its document stands among those."""
+        firsts = self.first_target[documents]
+        sizes = self.first_target[documents + 1] - firsts
+        owners = np.repeat(np.arange(len(documents)), sizes)
+        return np.arange(len(owners)) + (firsts - np.cumsum(sizes) + sizes)[owners], owners
 
     def nested_with(self, target: int, artifact: Artifact) -> list[int]:
         """The target, and the others of its document that hold the artifact or lie in it."""

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from reqlens.index.catalog import Catalog
 from reqlens.model import Artifact
 from reqlens.numeric.vectors import Flags, Integers
 
@@ -44,12 +45,14 @@ class Counterparts:
 
     source: Integers
     artifacts: Sequence[Artifact]
+    catalog: Catalog
+    """One that has them. A corpus outlasts changes on the other side, and so does its own."""
 
     def __len__(self) -> int:
         return len(self.source)
 
     def __getitem__(self, which: slice) -> "Counterparts":
-        return Counterparts(self.source[which], self.artifacts[which])
+        return Counterparts(self.source[which], self.artifacts[which], self.catalog)
 
 
 def ends_of(keys: Integers) -> tuple[Integers, Integers]:

@@ -7,9 +7,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from reqlens.config import LinkSettings
+from reqlens.index.catalog import Catalog
 from reqlens.links.corpus import Corpus
 from reqlens.links.inputs import FeedValues, Inputs
-from reqlens.links.learners.base import Answers, Learner, Model, best_cutoff
+from reqlens.links.learners.base import Answers, Learner, Model, OtherLinks, best_cutoff
 from reqlens.links.learners.registry import LinkLearnerEntry
 from reqlens.links.pairs import Counterparts, Pairs
 from reqlens.model import Artifact, Kind, Shape
@@ -35,7 +36,7 @@ class Recommender:
 
         With a `base`, the corpus holds only the files that were edited since that was made.
         """
-        self.corpus = corpus
+        self.corpus, self._ranks_units = corpus, learner.ranks_units(corpus)
         self._numbers: dict[tuple[str, str], tuple[int, int] | None] = {}
         self._nested: dict[tuple[int, str], list[int]] = {}
         ends = sorted({(corpus.document_of[t], s) for _, s, t in self._numbered(known)})
@@ -45,23 +46,23 @@ class Recommender:
         inputs = Inputs(corpus, marks, settings, fed, base._learner if base else None)
         self._learner: Learner = learner.load(corpus)(inputs, seed)
 
-    def predict(self, answers: Sequence[Link], decided: Iterable[Link]) -> "Predictions":
+    def predict(
+        self, answers: Sequence[Link], decided: Iterable[Link], catalog: Catalog
+    ) -> "Predictions":
         """`decided` are all links not to be suggested, the answers among them."""
         decided = list(decided)
         numbered = [row for row in self._numbered(answers) if not self._is_split(row[0].target)]
         own_answers = [link for link, _, _ in numbered]
-        other_answers = self._on_the_other_side(answers)
-        answered = {link.pair for link in (*own_answers, *other_answers)}
-        known = [link for link in decided if link.is_linked and link.pair not in answered]
-        other = self._on_the_other_side(known) + other_answers
-        numbers = np.array([self.corpus.source_numbers[x.source.id] for x in other], np.int32)
-        counterparts = Counterparts(numbers, [link.target for link in other])
+        other_answers = self._on_the_other_side(answers) if self._ranks_units else []
         is_link = np.array([link.is_linked for link in own_answers], bool)
         sources, targets = (np.array([row[n] for row in numbered], np.int64) for n in (1, 2))
         asked = Pairs(sources, targets, self.corpus.document_of[targets])
-        belief = self._learner.believe(
-            Answers(asked, is_link, self._table(known), counterparts, len(other_answers))
-        )
+        besides = None
+        if self._ranks_units:
+            answered = {link.pair for link in (*own_answers, *other_answers)}
+            known = [link for link in decided if link.is_linked and link.pair not in answered]
+            besides = self._other_links(known, other_answers, catalog)
+        belief = self._learner.believe(Answers(asked, is_link, besides))
         closed, linked = self._closed(decided)
         is_open = ~np.isin(belief.pairs.keys, closed)
         probability = belief.probability[is_open]
@@ -103,12 +104,18 @@ class Recommender:
         is_file = artifact.shape is Shape.FILE and self.corpus.is_split
         return is_file and len(self.corpus.catalog.in_file(artifact.path)) > 1
 
+    def _other_links(self, known: list[Link], answers: list[Link], catalog: Catalog) -> OtherLinks:
+        links = self._on_the_other_side(known) + answers
+        sources = np.array([self.corpus.source_numbers[x.source.id] for x in links], np.int32)
+        counterparts = Counterparts(sources, [link.target for link in links], catalog)
+        return OtherLinks(self._table(known), counterparts, len(links) - len(answers))
+
     def _on_the_other_side(self, links: Iterable[Link]) -> list[Link]:
         corpus = self.corpus
         wanted = Kind.CODE if corpus.targets[0].kind is Kind.TEST else Kind.TEST
         return [
             link
-            for link in (links if corpus.is_split else ())
+            for link in links
             if link.target.kind is wanted
             and link.is_linked
             and link.source.id in corpus.source_numbers
@@ -166,6 +173,8 @@ class Predictions:
 
     def without(self, paths: Collection[str]) -> "Predictions":
         """Leaves out the targets in some files."""
+        if not paths:
+            return self
         corpus = self.recommender.corpus
         is_gone = np.array([document.path in paths for document in corpus.document_artifacts])
         kept = ~is_gone[self.pairs.document]

@@ -15,7 +15,15 @@ _QUESTIONS_TO_CHOOSE_FROM = 8
 
 
 class Suggestions:
-    def __init__(self, parts: Sequence[Predictions] = (), mentioned: Sequence[Link] = ()) -> None:
+    def __init__(
+        self,
+        parts: Sequence[Predictions] = (),
+        mentioned: Sequence[Link] = (),
+        *,
+        is_patched: bool = False,
+    ) -> None:
+        self.is_patched = is_patched
+        """Edited files were ranked by the statistics of the workspace before the edits."""
         self.mentioned = mentioned
         self._mentioning: dict[str, list[Link]] = {}
         for link in mentioned:

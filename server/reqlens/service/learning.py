@@ -19,9 +19,12 @@ class Learners:
         self._taggers = Taggers(snapshot.contents, self._taggers)
         return self._taggers
 
-    def view(self, snapshot: Snapshot, schedule: Scheduler = run_now) -> View:
+    def view(
+        self, snapshot: Snapshot, schedule: Scheduler = run_now, *, may_patch: bool = False
+    ) -> View:
         """With its links learned, and the taggers as they were last asked for."""
         items = traced_items(snapshot.catalog)
         if not self._wording or self._wording.items != items:
             self._wording = Wording(items)
-        return View(snapshot, self._links.advise(snapshot, schedule), self._wording, self._taggers)
+        suggestions = self._links.advise(snapshot, schedule, may_patch=may_patch)
+        return View(snapshot, suggestions, self._wording, self._taggers)

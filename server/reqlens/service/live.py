@@ -30,6 +30,8 @@ log = logging.getLogger(__name__)
 Result = TypeVar("Result")
 
 _FILES_WORTH_CACHING = 50
+_QUIET_SECONDS = 3
+"""After so long without a change, patched suggestions are computed afresh."""
 
 
 class Listener(Protocol):
@@ -51,6 +53,7 @@ class LiveWorkspace:
         self._learners: Learners | None = None
         self._learned_from: Snapshot | None = None
         self._is_working = False
+        self._settling: threading.Timer | None = None
         self._last_failure = ""
         self._lock = threading.Lock()
         self._changed: set[str] = set()
@@ -128,7 +131,7 @@ class LiveWorkspace:
         self._listener.updated(self)
         self._learning.submit(self._guarded, self._learn)
 
-    def _learn(self) -> View:
+    def _learn(self, *, may_patch: bool = True) -> View:
         from reqlens.service.learning import Learners
 
         assert self.view
@@ -140,18 +143,30 @@ class LiveWorkspace:
                 self.view = replace(self.view, taggers=taggers)
             slow: list[Job] = []
             learned = learners.view(
-                snapshot, lambda j: run_now(j) if j.is_quick else slow.append(j)
+                snapshot,
+                lambda j: run_now(j) if j.is_quick else slow.append(j),
+                may_patch=may_patch,
             )
             with self._lock:
                 self.view = replace(learned, snapshot=self.view.snapshot)
             self._learned_from = snapshot
             runtime.collect_garbage_early()
             self._listener.updated(self)
+            self._settle_later(learned)
             if slow and not self._is_working:
                 self._is_working = True
                 work = partial(self._guarded, partial(self._work_off, slow))
                 threading.Thread(target=work, daemon=True).start()
         return replace(self.view, snapshot=snapshot)
+
+    def _settle_later(self, learned: View) -> None:
+        if self._settling:
+            self._settling.cancel()
+        if learned.suggestions and learned.suggestions.is_patched:
+            job = self._guarded, self._learn_again
+            self._settling = threading.Timer(_QUIET_SECONDS, self._learning.submit, job)
+            self._settling.daemon = True
+            self._settling.start()
 
     def _work_off(self, jobs: list[Job]) -> None:
         """Jobs that come up meanwhile are dropped: learning again brings up those still needed."""
@@ -165,4 +180,4 @@ class LiveWorkspace:
 
     def _learn_again(self) -> None:
         self._learned_from = None
-        self._learn()
+        self._learn(may_patch=False)

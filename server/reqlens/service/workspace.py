@@ -142,7 +142,10 @@ class Workspace:
         )
 
     def _accepted_clauses(self) -> frozenset[str]:
-        files, decisions = self._index.files, (r.decision for r in ledger.standing(self._store.actions))
+        files, decisions = (
+            self._index.files,
+            (r.decision for r in ledger.standing(self._store.actions)),
+        )
         ends = {(d.source.path, d.source.name) for d in decisions if d.verdict is Verdict.ACCEPTED}
         return frozenset(
             name.casefold()

@@ -3,13 +3,12 @@
 import re
 from bisect import bisect_right
 from functools import lru_cache
-from itertools import accumulate
 
 from reqlens.model import SPECIFYING, Kind, Span, line_span
 from reqlens.sources import ids, places
 from reqlens.sources.reading import Reading
 from reqlens.sources.rules import NORMATIVE
-from reqlens.text.decoding import codec_of
+from reqlens.text.decoding import codec_of, line_starts
 
 _OPENING = (
     r"^(?:\|[^|\n]{0,40}+(?=\|)){0,2}?"  # the first cells of a row
@@ -65,7 +64,7 @@ def _opening_id(id_pattern: str) -> re.Pattern[str]:
 def _stray_ids(reading: Reading) -> None:
     """A line that opens with an id cites it, unless no such item exists anywhere."""
     lines, text = reading.own_lines, "\n".join(reading.own_lines)
-    starts = [0, *accumulate(len(line) + 1 for line in lines)]
+    starts = line_starts(lines)
     read = {item.line for item in reading.artifacts} | {c.span.line for c in reading.citations}
     own = {item.name for item in reading.artifacts}
     for found in _opening_id(reading.id_pattern).finditer(text):

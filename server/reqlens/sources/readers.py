@@ -30,6 +30,7 @@ class Format:
     is_export: bool = False
     """Exports may be large, and are never edited."""
     is_opened: bool = True
+    is_only_for_items: bool = False
 
     @property
     def size_limit(self) -> int:
@@ -47,18 +48,22 @@ FORMATS = {
     "text": Format("formats.plain_text:read", (".txt",)),
     "rst": Format("formats.restructured:read", (".rst",)),
     "asciidoc": Format("formats.asciidoc:read", (".adoc", ".asciidoc")),
-    "trlc": Format("formats.trlc:read", (".trlc",)),
-    "strictdoc": Format("formats.strictdoc:read", (".sdoc",)),
-    "gherkin": Format("formats.gherkin_features:read", (".feature",)),
-    "doorstop": Format("formats.doorstop:read"),
+    "trlc": Format("formats.trlc:read", (".trlc",), is_only_for_items=True),
+    "strictdoc": Format("formats.strictdoc:read", (".sdoc",), is_only_for_items=True),
+    "gherkin": Format("formats.gherkin_features:read", (".feature",), is_only_for_items=True),
+    "doorstop": Format("formats.doorstop:read", is_only_for_items=True),
     "csv": Format("formats.spreadsheets:read_csv", (".csv", ".tsv"), is_export=True),
     "xlsx": Format("formats.spreadsheets:read_workbook", (".xlsx",), is_export=True),
-    "reqif": Format("formats.reqif:read", (".reqif",), is_export=True),
-    "reqifz": Format("formats.reqif:read_zipped", (".reqifz",), is_export=True),
+    "reqif": Format("formats.reqif:read", (".reqif",), is_export=True, is_only_for_items=True),
+    "reqifz": Format(
+        "formats.reqif:read_zipped", (".reqifz",), is_export=True, is_only_for_items=True
+    ),
     "docx": Format("formats.word:read", (".docx",), is_export=True),
-    "needs": Format("formats.needs_json:read", is_export=True),
+    "needs": Format("formats.needs_json:read", is_export=True, is_only_for_items=True),
     "github": Format("formats.issue_json:read_github", (".json",), is_export=True),
-    "beads": Format("formats.issue_json:read_beads", (".jsonl",), is_export=True),
+    "beads": Format(
+        "formats.issue_json:read_beads", (".jsonl",), is_export=True, is_only_for_items=True
+    ),
     "code": Format("code.reader:read"),
     "unknown": Format(
         "leftovers:read_nothing",
@@ -109,8 +114,7 @@ def unreadable(assignment: Assignment, cause: str, line: int = 0) -> SourceFile:
     language = code_languages.BY_SUFFIX.get(places.suffix(path))
     is_data = language is not None and language.only_if_marked and not assignment.group
     is_meant = (
-        assignment.format
-        in ("strictdoc", "doorstop", "reqif", "reqifz", "gherkin", "beads", "trlc", "needs")
+        FORMATS[assignment.format].is_only_for_items
         or (
             assignment.format in ("markdown", "rst", "asciidoc") and not places.in_test_folder(path)
         )

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 from typing import Literal
 
 from reqlens.config import Group
@@ -48,7 +49,7 @@ class Form(Enum):
     """A whole text file."""
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(kw_only=True)
 class Candidate:
     path: str
     name: str
@@ -71,6 +72,10 @@ class Candidate:
     @property
     def has_id(self) -> bool:
         return not self.is_whole_file or ids.is_numbered(self.name)
+
+    @cached_property
+    def first_verdict(self) -> "tuple[Verdict, str]":
+        return next((verdict, rule.name) for rule in RULES if (verdict := rule.verdict(self)))
 
 
 Verdict = Kind | Literal["no item"] | None
@@ -191,7 +196,7 @@ CONDITIONS = {rule.name: rule.condition for rule in RULES} | {
 
 def decide(candidate: Candidate) -> tuple[Kind | None, str]:
     """Its kind, or None if it is no item, and the name of the rule that says so."""
-    verdict, name = next((v, rule.name) for rule in RULES if (v := rule.verdict(candidate)))
+    verdict, name = candidate.first_verdict
     return (verdict if isinstance(verdict, Kind) else None), name
 
 

@@ -1,3 +1,6 @@
+from collections.abc import Iterable, Sized
+from itertools import accumulate
+
 from charset_normalizer import CharsetMatch, from_bytes
 
 
@@ -23,3 +26,8 @@ def _match(data: bytes) -> CharsetMatch | None:
 
 def unify_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def line_starts(lines: Iterable[Sized]) -> list[int]:
+    """Where each line starts once they are joined, and where one more would."""
+    return [0, *accumulate(len(line) + 1 for line in lines)]

@@ -13,6 +13,7 @@ _QUOTE = re.compile(r">(?: >)*(?: |$)")
 _ESCAPE = re.compile(r"\\(?=[^\w\s]|_)")
 EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|_{1,3})(?=\S)([^*_]{1,200}?)(?<=\S)\1(?![\w*])")
 TABLE_RULE = re.compile(r"-{3,}")
+_SIGNS = ("```", "~~~", ">", "-", "*", "+")
 _SKETCH_SIZE = 32
 
 
@@ -38,6 +39,10 @@ def _undecorated(lines: list[str]) -> Iterator[str]:
     above, is_quote, bullets, is_fenced, margins = "", False, set(), False, list[int]()
     for typed in lines:
         line = typed.strip()
+        if not (is_fenced or line.startswith(_SIGNS)):
+            above, is_quote = line, False
+            yield line
+            continue
         if line.startswith(("```", "~~~")):
             is_fenced, margins = not is_fenced, []
         elif is_fenced and line:

@@ -92,7 +92,8 @@ class Analyzer(dict[str, tuple[int, ...]]):
 
         In the first, the title's words weigh more, and those of the context count once.
         """
-        in_title = dict.fromkeys(self.terms(title), 1)
+        # A word that comes twice keeps its last place, as the first is often only a prefix.
+        in_title = dict.fromkeys(reversed(dict.fromkeys(reversed([*self.terms(title)]))), 1)
         for term in in_title:
             counts[term] = counts.get(term, 0) + _TITLE_BONUS
         for term in self.terms(context) if context else ():

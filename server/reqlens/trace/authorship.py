@@ -112,7 +112,9 @@ def _changes(
     known = stored.by_commit if stored and stored.suffixes == suffixes else {}
     keys = {commit.name: f"{commit.name} {commit.parent}" for commit in commits}
     missing = [commit for commit in reversed(commits) if known.get(keys[commit.name]) is None]
-    batches = [missing[at : at + _COMMITS_AT_ONCE] for at in range(0, len(missing), _COMMITS_AT_ONCE)]
+    batches = [
+        missing[at : at + _COMMITS_AT_ONCE] for at in range(0, len(missing), _COMMITS_AT_ONCE)
+    ]
     with ThreadPoolExecutor(_GIT_PROCESSES) as pool:
         for done, found in enumerate(pool.map(lambda b: changes.of(root, b, suffixes), batches)):
             known |= {keys[name]: each for name, each in found.items()}
@@ -122,6 +124,8 @@ def _changes(
                 break
     history = [known.get(key) for key in keys.values()]
     if missing:
-        cache.save_part("changes", _Stored(suffixes, dict(zip(keys.values(), history, strict=True))))
+        cache.save_part(
+            "changes", _Stored(suffixes, dict(zip(keys.values(), history, strict=True)))
+        )
     start = max((at + 1 for at, each in enumerate(history) if each is None), default=0)
     return [each for each in history[start:] if each is not None]

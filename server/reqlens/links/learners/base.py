@@ -1,6 +1,6 @@
 """What every link learner offers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -13,16 +13,25 @@ _LEAST_CUTOFF = 0.08
 
 
 @dataclass(frozen=True)
+class OtherLinks:
+    known: Sparse
+    """Those that are no answers, such as markers. Sources by targets."""
+    counterparts: Counterparts
+    answered_from: int
+    """The counterparts from this one on are answers."""
+
+    def before_any_answer(self) -> "OtherLinks":
+        return replace(self, counterparts=self.counterparts[: self.answered_from])
+
+
+@dataclass(frozen=True)
 class Answers:
     """In the order in which they were given, which every teammate's copy agrees on."""
 
     pairs: Pairs
     is_link: Flags
-    known: Sparse
-    """The links that are no answers, such as markers. Sources by targets."""
-    other: Counterparts
-    """The answers come last."""
-    other_answers: int
+    besides: OtherLinks | None = None
+    """Only for a learner of units, which is not given the known links in advance."""
 
     def __len__(self) -> int:
         return len(self.pairs)
@@ -68,5 +77,6 @@ def best_cutoff(probability: Floats, known_links: int, unlisted_links: float) ->
     ordered = np.sort(probability)[::-1].astype(np.float64)
     expected = known_links + ordered.sum() + unlisted_links
     found = known_links + np.concatenate([[0], ordered.cumsum()])
-    count = int(np.argmax(found / (known_links + np.arange(len(found)) + expected + 1e-9)))
-    return max(float(ordered[count - 1]), _LEAST_CUTOFF) if count else np.inf
+    # A pair raises F1 if its probability is more than half of that F1.
+    half_f1 = (found / (known_links + np.arange(len(found)) + expected + 1e-9)).max()
+    return max(float(half_f1), _LEAST_CUTOFF)

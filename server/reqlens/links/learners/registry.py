@@ -34,7 +34,9 @@ class LinkLearnerEntry:
 
 LINK_LEARNERS = {
     "kernel": LinkLearnerEntry(
-        "reqlens.links.learners.gaussian:GaussianLearner", "reqlens.links.learners.units:UnitLearner", uses_signals=True
+        "reqlens.links.learners.gaussian:GaussianLearner",
+        "reqlens.links.learners.units:UnitLearner",
+        uses_signals=True,
     ),
     "paper": LinkLearnerEntry(
         "reqlens.links.learners.paper:PaperLearner", random_share=0.5, most_refits=10

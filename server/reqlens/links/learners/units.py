@@ -3,15 +3,15 @@
 The ranker gives each pair's prior. Links and answers then move only the pairs near them.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
 from reqlens.links.inputs import Inputs
-from reqlens.links.learners.base import Answers, Belief, best_cutoff
-from reqlens.links.pairs import Pairs, ends_of, key_of
+from reqlens.links.learners.base import Answers, Belief, OtherLinks, best_cutoff
+from reqlens.links.pairs import Pairs, key_of
 from reqlens.links.units.batch import Batch
 from reqlens.links.units.feedback import Decided, Feedback
 from reqlens.links.units.ranker import UnitRanker
@@ -29,7 +29,8 @@ class _Model:
     ranker: UnitRanker
     weights: dict[str, float]
     feedback: Feedback
-    answers: Answers
+    asked: Pairs
+    links: OtherLinks
 
     def scored(self) -> tuple[Batch, Floats]:
         """The ranker's own pairs first, and then those that the links point to."""
@@ -37,14 +38,16 @@ class _Model:
         return batch, self._probability(batch, prior)
 
     def beyond(self, listed: Integers, depth: int) -> tuple[Pairs, Floats]:
-        batch, prior = self.ranker.with_pool(np.union1d(self.feedback.leads(), self.ranker.wider(depth)))
+        batch, prior = self.ranker.with_pool(
+            np.union1d(self.feedback.leads(), self.ranker.wider(depth))
+        )
         is_new = ~np.isin(batch.keys, listed)
         return batch.pairs[is_new], self._probability(batch, prior)[is_new]
 
     def influence(self, pair: Pairs) -> Floats:
         """Only of the answers that have its source, or lie in its file."""
-        asked, other = self.answers.pairs, self.answers.other
-        numbers = np.arange(len(other) - self.answers.other_answers, len(other))
+        asked, other = self.asked, self.links.counterparts
+        numbers = np.arange(self.links.answered_from, len(other))
         found = np.zeros(len(asked) + len(numbers))
         own = {key: at for at, key in enumerate(asked.keys.tolist())}
         theirs = key_of(other.source[numbers], numbers).tolist()
@@ -59,12 +62,14 @@ class _Model:
         return found
 
     def _probability(self, batch: Batch, prior: Floats) -> Floats:
-        return np.asarray(np.minimum(expit(prior + self.feedback.sum(batch, self.weights)), _SUREST))
+        return np.asarray(
+            np.minimum(expit(prior + self.feedback.sum(batch, self.weights)), _SUREST)
+        )
 
 
 @dataclass(frozen=True)
 class _Start:
-    """What holds before any answer. Taking the cutoff and the missing links from it keeps them steady."""
+    """What holds before any answer. The cutoff and the missing links rest on it, to stay steady."""
 
     key: tuple[object, ...]
     keys: Integers
@@ -81,7 +86,8 @@ class UnitLearner:
         self._start: _Start | None = None
 
     def believe(self, answers: Answers) -> Belief:
-        start, model = self._start_of(answers), self.model(answers)
+        model = self.model(answers)
+        start = self._start_of(model.links.before_any_answer())
         batch, probability = model.scored()
         listed = vectors.best_unordered(probability, _LISTED)
         pairs, probability = batch.pairs[listed], probability[listed]
@@ -97,27 +103,25 @@ class UnitLearner:
         )
 
     def model(self, answers: Answers) -> _Model:
-        asked, is_link = answers.pairs, answers.is_link
+        asked, is_link, links = answers.pairs, answers.is_link, answers.besides
+        assert links
 
         def table(values: Floats, which: Flags) -> Sparse:
             at = asked.source[which].astype(np.int32), asked.target[which].astype(np.int32)
-            return csr_array((values[which].astype(np.float32), at), answers.known.shape)
+            return csr_array((values[which].astype(np.float32), at), links.known.shape)
 
         accepted = table(np.ones(len(asked)), is_link)
         rejected = table(expit(self.ranker.at(asked.keys)), ~is_link)
-        decided = Decided(answers.known, accepted, rejected, answers.other)
-        weights = self._weights.feedback
-        return _Model(self.ranker, weights, Feedback(self.ranker.units, decided, list(weights)), answers)
+        decided = Decided(links.known, accepted, rejected, links.counterparts)
+        feedback = Feedback(self.ranker.units, decided, self._weights.feedback)
+        return _Model(self.ranker, self._weights.feedback, feedback, asked, links)
 
-    def _start_of(self, answers: Answers) -> _Start:
-        other = answers.other[: len(answers.other) - answers.other_answers]
-        known = answers.known.tocoo()
+    def _start_of(self, links: OtherLinks) -> _Start:
+        known, other = links.known.tocoo(), links.counterparts
         known_keys = key_of(known.row, known.col)
         key = known_keys.tobytes(), known.data.tobytes(), other.source.tobytes(), other.artifacts
         if not self._start or self._start.key != key:
-            nothing = replace(
-                answers, pairs=answers.pairs[:0], is_link=answers.is_link[:0], other=other, other_answers=0
-            )
+            nothing = Answers(self.ranker.pool.pairs[:0], np.zeros(0, bool), links)
             batch, probability = self.model(nothing).scored()
             probability[np.isin(batch.keys, known_keys)] = 0
             base = self._base._start if self._base else None

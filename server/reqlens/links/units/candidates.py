@@ -9,7 +9,7 @@ from reqlens.links.units.batch import Batch, Units
 from reqlens.links.units.signals.base import Signal
 from reqlens.numeric import vectors
 
-_MOST_PRODUCTS = 4_000_000
+_MOST_PRODUCTS = 3_000_000
 """Past this the commonest words are left out. They cause most of the work, and say least."""
 
 

@@ -41,11 +41,17 @@ class Evidence:
     def __init__(self, pool: Batch, names: Sequence[str], base: "Evidence | None" = None) -> None:
         """Pairs are compared with those of the `pool`, and for their source with the `base`'s."""
         units = pool.units
-        signals = sorted(map(named, names), key=lambda signal: not signal.is_match)
+        names = sorted(names, key=lambda name: not named(name).is_match)
+        signals = list(map(named, names))
         self._matches = sum(signal.is_match for signal in signals)
         self._measures = [signal.prepare(units) for signal in signals]
         self.of_pool = self.values(pool)
         matches = self.of_pool[: self._matches]
+        self._rows = {name: row for row, name in enumerate(names)}
+        traits = self.of_pool[self._matches :]
+        self._usual: Floats = (
+            base._usual if base else traits.sum(axis=1, keepdims=True) / max(len(pool), 1)
+        )
         self._of_units = _Scale(pool.unit, len(units), matches)
         self._of_sources: _Scale = (
             base._of_sources if base else _Scale(pool.source, len(units.lexicon), matches)
@@ -53,22 +59,35 @@ class Evidence:
 
     def log_odds(self, network: Network, batch: Batch, values: Floats) -> Floats:
         """In parts that are small enough to stay in the processor's cache."""
-        parts = (slice(at, at + _PAIRS_AT_ONCE) for at in range(0, max(1, len(batch)), _PAIRS_AT_ONCE))
+        parts = (
+            slice(at, at + _PAIRS_AT_ONCE) for at in range(0, max(1, len(batch)), _PAIRS_AT_ONCE)
+        )
         found = tables.in_parallel(lambda p: network.log_odds(self.inputs(batch, values, p)), parts)
         return np.concatenate(found)
 
     def inputs(self, batch: Batch, values: Floats, part: slice = slice(None)) -> Floats:
         """A column for each pair."""
-        count, matches, traits = self._matches, values[: self._matches, part], self.traits(values)
+        count, matches, traits = (
+            self._matches,
+            values[: self._matches, part],
+            self._traits(values[:, part]),
+        )
         found = np.empty((_INPUTS_PER_MATCH * count + len(traits), matches.shape[1]), np.float32)
         self._of_sources.compare(batch.source[part], matches, found[: 2 * count])
         self._of_units.compare(batch.unit[part], matches, found[2 * count : 4 * count])
         found[4 * count : 5 * count] = 3 * np.sqrt(matches)
-        found[5 * count :] = traits[:, part]
+        found[5 * count :] = traits
         return found
 
-    def traits(self, values: Floats) -> Floats:
-        return values[self._matches :]
+    def plain(self, values: Floats, names: Sequence[str]) -> Floats:
+        """Some matches as they are, followed by the traits."""
+        return np.vstack(
+            [3 * np.sqrt(values[[self._rows[n] for n in names]]), self._traits(values)]
+        )
+
+    def _traits(self, values: Floats) -> Floats:
+        """Against the project's mean, or its style would decide how likely all its links seem."""
+        return np.asarray(values[self._matches :] - self._usual)
 
     def values(self, batch: Batch) -> Floats:
         """A row for each signal, the matches first."""

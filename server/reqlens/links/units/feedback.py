@@ -1,7 +1,7 @@
 """What links and rejections say of the pairs near them. Pairs that are far away stay as they are.
 
-A feature's name is that of a table and a relation: `linked.adjacent.file` sums the links between
-adjacent sources and units of the same file, and `other.called` those of the same source on the
+A feature's name is that of a table and a relation: `linked.chapter.file` sums the links between
+the source's chapter and the unit's file, and `other.called` those of the same source on the
 other side that call the unit.
 """
 
@@ -19,10 +19,7 @@ from reqlens.links.units.relations import Nearness
 from reqlens.numeric import vectors
 from reqlens.numeric.vectors import Floats, Integers, Sparse
 
-_LEADING = (
-    "other.called", "other.calling", "linked.same.adjacent", "linked.same.callees",
-    "linked.same.callers", "linked.adjacent.same",
-)  # fmt: skip
+_LEADING = "other.called", "other.calling", "linked.same.adjacent", "linked.adjacent.same"
 """These can speak for a pair that shares no word."""
 _LEADS_PER_SOURCE = 6
 _SATURATION = 3
@@ -53,7 +50,7 @@ class Feedback:
 
     def leads(self) -> Integers:
         """The keys of the pairs that the links point to."""
-        keys = [np.zeros(0, np.int64)]
+        keys: list[Integers] = [np.zeros(0, np.int64)]
         for spread in filter(None, map(self._spreads.get, _LEADING)):
             found = spread.everywhere().tocoo()
             best = vectors.best_within(found.row, found.data, _LEADS_PER_SOURCE)
@@ -79,7 +76,7 @@ class Feedback:
             return None
         if table != "other":
             return relations.Spread(values, *relations.named(self._units, relation))
-        near = counterparts.RELATIONS[relation](self._units, self._decided.other.artifacts)
+        near = counterparts.RELATIONS[relation](self._units, self._decided.other)
         same: Nearness = self._units.shared(relations.OF_SOURCES["same"])
         return relations.Spread(values, same, near) if near else None
 

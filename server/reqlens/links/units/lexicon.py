@@ -1,4 +1,4 @@
-"""What the words of a corpus weigh, and its sources as vectors. Outlasts small edits of the code."""
+"""What the words of a corpus weigh, and its sources as vectors."""
 
 import re
 from collections import Counter
@@ -16,6 +16,7 @@ from reqlens.text import words
 
 _LONGEST_TEXT = 1000
 _NEIGHBOURS = 6
+_NUMBER = re.compile(r"\d+")
 _CODE_WORD = re.compile(r"`(\w+)\W|\b((?:[A-Z]?[a-z]*+[A-Z_\d]|\d)\w++|\w++(?=\())")
 
 
@@ -71,7 +72,9 @@ class Lexicon:
     def file_of(self) -> Integers:
         """Where each item has a file of its own, the folder stands for it."""
         is_shared = len({item.path for item in self.items}) * 2 <= len(self)
-        return vectors.numbered(a.path if is_shared else places.folder_of(a.path) for a in self.items)
+        return vectors.numbered(
+            a.path if is_shared else places.folder_of(a.path) for a in self.items
+        )
 
     @cached_property
     def chapter_of(self) -> Integers:
@@ -111,7 +114,7 @@ def _words_of_id(item: Artifact) -> str:
     """`pump.stops-when-dry` says much, and `SRS_PUMP_12` at least where to look."""
     if item.naming is Naming.DERIVED:
         return ""
-    return item.name.rpartition("~")[2]
+    return _NUMBER.sub(" ", item.name.rpartition("~")[2])
 
 
 def _sorted(matrix: Sparse) -> Sparse:

@@ -25,12 +25,14 @@ def pool_of(units: Units, weights: Weights) -> Batch:
 
 def _depths(units: Units) -> tuple[int, int]:
     per_unit = min(max(_PAIRS_FOR_UNITS // len(units), 1), _PER_UNIT)
-    return per_unit, min(max(_PAIRS_FOR_SOURCES // len(units.lexicon), _LEAST_PER_SOURCE), _PER_SOURCE)
+    return per_unit, min(
+        max(_PAIRS_FOR_SOURCES // len(units.lexicon), _LEAST_PER_SOURCE), _PER_SOURCE
+    )
 
 
 class UnitRanker:
     def __init__(self, inputs: Inputs, weights: Weights, base: "UnitRanker | None" = None) -> None:
-        """With a `base`, the corpus is a few edited files, and is judged by the base's standards."""
+        """With a `base`, the corpus is a few edited files, and is scaled as the base was."""
         self._weights = weights
         self.units: Units = Units(inputs, base.units.lexicon if base else None)
         self.pool = pool = pool_of(self.units, weights)
@@ -41,7 +43,9 @@ class UnitRanker:
             if (feed := named(name).outdated_by) and inputs.value_of(feed)
         }
         first = self._evidence.log_odds(weights.first, pool, self._evidence.of_pool)
-        self._context: Context = Context(pool, first, weights.context, base._context if base else None)
+        self._context: Context = Context(
+            pool, first, weights.context, base._context if base else None
+        )
         self._of_pool = self._second(pool, first, self._evidence.of_pool)
         self._scored = pool.keys, self._of_pool
 
@@ -53,7 +57,10 @@ class UnitRanker:
             first = self._evidence.log_odds(self._weights.first, batch, values)
             known, log_odds = self._scored
             at = np.searchsorted(known, new)
-            self._scored = np.insert(known, at, new), np.insert(log_odds, at, self._second(batch, first, values))
+            self._scored = (
+                np.insert(known, at, new),
+                np.insert(log_odds, at, self._second(batch, first, values)),
+            )
         return np.asarray(self._scored[1][self._place_of(keys)])
 
     def with_pool(self, keys: Integers) -> tuple[Batch, Floats]:
@@ -75,7 +82,9 @@ class UnitRanker:
         return vectors.places_in(self._scored[0], keys)
 
     def _second(self, batch: Batch, first: Floats, values: Floats) -> Floats:
-        inputs = self._context.inputs(batch, first, self._evidence.traits(values))
+        inputs = self._context.inputs(
+            batch, first, self._evidence.plain(values, self._weights.absolute)
+        )
         found = self._weights.second.log_odds(inputs)
         for name, evidence in self._optional.items():
             found += evidence.log_odds(self._weights.optional[name], batch, evidence.values(batch))

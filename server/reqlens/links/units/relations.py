@@ -3,15 +3,14 @@
 What is likely or known of one pair says something of the pairs that are near it at both ends.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array, eye_array
 
-from reqlens.links.units.batch import Batch, Units, whole_names
-from reqlens.links.units.signals import history
-from reqlens.model import Artifact, Shape
+from reqlens.links.units.batch import Batch, Units
+from reqlens.model import Shape
 from reqlens.numeric import vectors
 from reqlens.numeric.vectors import Floats, Integers, Sparse
 from reqlens.sources import places
@@ -77,7 +76,9 @@ def calls(units: Units) -> _Calls:
     is_clear = (namesakes > 0) & (namesakes <= _MOST_NAMESAKES)
     is_function = np.array([unit.shape is Shape.FUNCTION for unit in units.artifacts])
     is_other = used.indices != vectors.per_entry(used, own.indices)
-    named = vectors.only(used, is_clear[used.indices] & is_other & vectors.per_entry(used, is_function))
+    named = vectors.only(
+        used, is_clear[used.indices] & is_other & vectors.per_entry(used, is_function)
+    )
     callers = np.bincount(named.indices, minlength=len(names)).astype(np.float32)
     return _Calls(names, vectors.scale_rows(own, 1 / namesakes[own.indices]), named, callers)
 
@@ -100,10 +101,12 @@ def _group(group_of: Integers, *, mean: bool = False) -> Nearness:
     return Nearness(members, vectors.scale_rows(members, 1 / sizes) if mean else members)
 
 
-def _holders(units: Units) -> Sparse:
-    """Row `a` marks the class that `a` is a method of. A Rust or Go type does not hold its own."""
+def holders(units: Units) -> Sparse:
+    """Row `a` marks the class that `a` is a method of."""
     numbers = {unit.id: at for at, unit in enumerate(units.artifacts) if unit.shape is Shape.CLASS}
-    found = np.array([numbers.get(u.id.partition("(")[0].rpartition(".")[0], -1) for u in units.artifacts])
+    found = np.array(
+        [numbers.get(u.id.partition("(")[0].rpartition(".")[0], -1) for u in units.artifacts]
+    )
     held = np.flatnonzero(found >= 0)
     return csr_array((np.ones(len(held), np.float32), (held, found[held])), (len(units),) * 2)
 
@@ -115,7 +118,9 @@ def _callees(units: Units) -> Nearness:
 
 def _callers(units: Units) -> Nearness:
     found = units.shared(calls)
-    return Nearness(vectors.scale_rows(found.own, 1 / (1 + found.callers[found.own.indices])), found.named)
+    return Nearness(
+        vectors.scale_rows(found.own, 1 / (1 + found.callers[found.own.indices])), found.named
+    )
 
 
 def _folder(units: Units) -> Nearness:
@@ -137,11 +142,10 @@ OF_UNITS: dict[str, Relation] = {
     "adjacent": lambda units: _adjacent(units.file_of),
     "file": lambda units: _group(units.file_of),
     "folder": _folder,
-    "class": lambda units: Nearness(units.shared(_holders), _each(len(units))),
-    "methods": lambda units: Nearness(_each(len(units)), units.shared(_holders)),
+    "class": lambda units: Nearness(units.shared(holders), _each(len(units))),
+    "methods": lambda units: Nearness(_each(len(units)), units.shared(holders)),
     "callees": _callees,
     "callers": _callers,
-    "body": lambda units: Nearness(units.bodies, units.bodies),
     "name": lambda units: Nearness(units.names, units.names),
     "any": lambda units: _group(np.zeros(len(units), np.int32)),
 }

@@ -34,10 +34,11 @@ class Network(msgspec.Struct, frozen=True):
 class Weights(msgspec.Struct, frozen=True):
     signals: list[str]
     first: Network
-    """Judges each pair alone, by the signals."""
+    """Ranks the pairs by the signals. How many are links is not for it to say."""
     context: list[str]
+    absolute: list[str]
     second: Network
-    """Judges it again, by what the first made of the pairs near it."""
+    """Gives the log odds, by what the first made of a pair and its rivals, and by `absolute`."""
     optional: dict[str, Network]
     """By signal, what is added to the log odds where it has something to say."""
     feedback: dict[str, float]

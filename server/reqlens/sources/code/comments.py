@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 
 _OPENER = re.compile(
     r"""[ \t]*+(?:[rRuU]?\"\"\"|[rRuU]?'''|<!--|/\*++[!<]?|//++[!<]?|\(\*|\#++|--++|\*++(?!/)
@@ -49,6 +50,7 @@ class Line:
     """A TODO stands above it in the same paragraph, though it may start a new thought."""
 
 
+@lru_cache(16)  # most files open with the same licence
 def lines_of(text: str, column: int) -> list[Line]:
     """`column` is where the first comment starts."""
     lines: list[Line] = []

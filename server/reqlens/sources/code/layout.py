@@ -1,9 +1,9 @@
 """Turns the parser's byte offsets into text, positions and the artifacts that own them."""
 
 from bisect import bisect_right
-from itertools import accumulate
 
 from reqlens.sources.code.parsed import ParsedSource, Unit
+from reqlens.text.decoding import line_starts
 
 
 class Layout:
@@ -13,7 +13,7 @@ class Layout:
         """Those that are artifacts."""
         self.numbers = {unit: number for number, unit in enumerate(self.units, 1)}
         """Their places among the file's artifacts, of which the file itself is the first."""
-        self.line_starts = [0, *accumulate(len(line) + 1 for line in source.split(b"\n"))]
+        self.line_starts = line_starts(source.split(b"\n"))
 
     def unit_at(self, offset: int) -> Unit | None:
         return self.parsed.unit_at(offset) if self.units else None

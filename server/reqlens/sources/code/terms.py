@@ -41,6 +41,8 @@ def add(reading: Reading, layout: Layout) -> None:
     contexts = [" ".join([places.folder_of(reading.path), *own_name.values()])]
     contexts += [""] * len(layout.units)
     source = _without_markers(reading, layout)
+    if reading.format in ("C", "C++") and not reading.whole_file:
+        _set_prototypes_apart(reading, layout, source)
     counted = _words(reading, layout, source)
     for artifact, words, name, context in zip(
         reading.artifacts, counted, names, contexts, strict=True
@@ -51,11 +53,9 @@ def add(reading: Reading, layout: Layout) -> None:
     unit_kinds.assign(reading.artifacts, layout, [words.names for words in counted])
     shared = {places.stem(reading.path), *map(own_name.__getitem__, top_level)}
     reading.defines = name_set(sorted(x for x in shared if len(x) >= _SHORTEST_SHARED_NAME))
-    if reading.format in ("C", "C++") and not reading.whole_file:
-        _add_prototypes(reading, layout, source)
 
 
-def _words(reading: Reading, layout: Layout, source: bytes) -> list[_Words]:
+def _words(reading: Reading, layout: Layout, source: bytearray) -> list[_Words]:
     """A function's are its own; a class or file also has those of all inside it."""
     found = [_Words() for _ in reading.artifacts]
     cuts = {0, len(source), *(at for unit in layout.units for at in (unit.start, unit.end))}
@@ -73,13 +73,15 @@ def _words(reading: Reading, layout: Layout, source: bytes) -> list[_Words]:
     return found
 
 
-def _add_prototypes(reading: Reading, layout: Layout, source: bytes) -> None:
+def _set_prototypes_apart(reading: Reading, layout: Layout, source: bytearray) -> None:
+    """Their comments describe the definitions."""
     for start, end in _paragraphs(layout):
         unit = layout.unit_at(start)
         is_outside = not unit or unit.shape is not Shape.FUNCTION
         if is_outside and (name := prototype_at(layout.parsed, layout.source, start)):
             terms = reading.analyzer.terms(source[start:end].decode(errors="replace"))
             reading.prototypes.setdefault(name, pack(Counter(terms)))
+            source[start:end] = b" " * (end - start)
 
 
 def _paragraphs(layout: Layout) -> Iterator[Extent]:
@@ -88,7 +90,11 @@ def _paragraphs(layout: Layout) -> Iterator[Extent]:
     for start, end in layout.parsed.comments:
         gap = layout.source[run[1] - 1 : start] if run else b""
         is_next_line = gap.count(b"\n") == 1 and not gap[1:].strip()
-        if run and is_next_line and layout.source.startswith(layout.source[start : start + 2], run[0]):
+        if (
+            run
+            and is_next_line
+            and layout.source.startswith(layout.source[start : start + 2], run[0])
+        ):
             run = run[0], end
             continue
         if run:
@@ -98,7 +104,7 @@ def _paragraphs(layout: Layout) -> Iterator[Extent]:
         yield run
 
 
-def _without_markers(reading: Reading, layout: Layout) -> bytes:
+def _without_markers(reading: Reading, layout: Layout) -> bytearray:
     """Markers are answers, not evidence, and a licence says nothing about the code."""
     source = bytearray(layout.source)
     if any(citation.syntax is not Syntax.PLAIN for citation in reading.citations):
@@ -120,4 +126,4 @@ def _without_markers(reading: Reading, layout: Layout) -> bytes:
             is_bare = citation.syntax is Syntax.PLAIN
             for word in (citation.name.encode(), citation.keyword.encode() * is_bare):
                 source[line] = source[line].replace(word, b" " * len(word))
-    return bytes(source)
+    return source

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container
+from functools import lru_cache
 
 from reqlens.model import Artifact, Naming, Span, line_span
 from reqlens.sources import ids, places, relations
@@ -18,6 +19,7 @@ _HTML_COMMENT = re.compile(r"^<!--(?:(?!-->).)*-->[ \t]*$\n?", re.MULTILINE)
 _LINES_TO_FIND_A_TITLE_IN = 40
 
 
+@lru_cache(1)
 def id_in_file_name(path: str) -> str:
     """`task-12 - Fix lid.md` gives `task-12`, and `login.md` gives `login`."""
     stem = places.stem(path)

@@ -4,13 +4,13 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate
 from textwrap import dedent
 
 from reqlens.model import Artifact, Naming, Role, Span
 from reqlens.sources import relations
 from reqlens.sources.formats import fields
 from reqlens.sources.reading import Reading, Unreadable
+from reqlens.text.decoding import line_starts
 
 _TOKEN = re.compile(
     r"""//.* | /\*(?s:.*?)(?:\*/|\Z)
@@ -35,7 +35,7 @@ class _Record:
 
 def read(reading: Reading) -> None:
     reading.format = "TRLC"
-    starts = [0, *accumulate(len(line) + 1 for line in reading.lines)]
+    starts = line_starts(reading.lines)
 
     def span_of(token: Token) -> Span:
         line = bisect_right(starts, token.start()) - 1

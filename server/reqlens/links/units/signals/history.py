@@ -8,9 +8,18 @@ import numpy as np
 from scipy.sparse import diags_array
 
 from reqlens.git import commands
+from reqlens.index.catalog import Catalog
 from reqlens.links.corpus import Corpus
 from reqlens.links.units.batch import Units
-from reqlens.links.units.signals.base import Leads, Measure, Signal, match, per_unit, with_files, with_units
+from reqlens.links.units.signals.base import (
+    Leads,
+    Measure,
+    Signal,
+    match,
+    per_unit,
+    with_files,
+    with_units,
+)
 from reqlens.model import Artifact
 from reqlens.numeric import tables, vectors
 from reqlens.numeric.vectors import Floats, Sparse
@@ -41,7 +50,9 @@ class Commits:
 
     def _load(self, head: str, contents: Contents, progress: Progress) -> None:
         if not (self._found and self._found[0] == head):
-            self._found = head, Authorship(contents, head, progress)
+            found = Authorship(contents, head, progress)
+            found.bags(contents.catalog.code.artifacts, contents.catalog)  # while nobody waits
+            self._found = head, found
 
 
 @dataclass(frozen=True)
@@ -57,24 +68,24 @@ class _Shares:
     units: Sparse
 
 
-def shares_of(units: Units, artifacts: Sequence[Artifact]) -> Sparse | None:
-    if not (found := units.inputs.value_of(Commits)):
-        return None
-    lines = vectors.counts(found.bags(artifacts, units.corpus.catalog), len(found.sizes))
+def shares_of(found: Authorship, artifacts: Sequence[Artifact], catalog: Catalog) -> Sparse:
+    lines = vectors.counts(found.bags(artifacts, catalog), len(found.sizes))
     return vectors.power(vectors.averaging(lines, 1e-9), 0.5)
 
 
 def shares(units: Units) -> _Shares | None:
     if not (found := units.inputs.value_of(Commits)):
         return None
-    items = units.lexicon.items
-    citing = vectors.listed([found.citing.get(a.name.casefold(), ()) for a in items], len(found.sizes))
+    items, catalog = units.lexicon.items, units.corpus.catalog
+    citing = vectors.listed(
+        [found.citing.get(a.name.casefold(), ()) for a in items], len(found.sizes)
+    )
     cited = vectors.power(vectors.averaging(citing, 1e-9), 0.5)
-    sources = vectors.unit_rows((shares_of(units, items) + cited).sorted_indices())
+    sources = vectors.unit_rows((shares_of(found, items, catalog) + cited).sorted_indices())
     crowd = 1 + vectors.row_sums(vectors.power(sources, 2).T) / _FEW_SOURCES
     focus = (1 + np.array(found.sizes, np.float32) / _FEW_LINES) ** -0.25
     focused = vectors.with_values(sources, sources.data * (focus / np.sqrt(crowd))[sources.indices])
-    return _Shares(found, focus, sources, focused, shares_of(units, units.artifacts))
+    return _Shares(found, focus, sources, focused, shares_of(found, units.artifacts, catalog))
 
 
 def _leads(units: Units) -> tuple[Sparse, Sparse] | None:
@@ -82,7 +93,9 @@ def _leads(units: Units) -> tuple[Sparse, Sparse] | None:
     return (found.focused * 0.5, found.units) if found else None
 
 
-def _from_git(leads: Leads | None = None) -> Callable[[Callable[[Units, _Shares], Measure]], Signal]:
+def _from_git(
+    leads: Leads | None = None,
+) -> Callable[[Callable[[Units, _Shares], Measure]], Signal]:
     def define(prepare: Callable[[Units, _Shares], Measure]) -> Signal:
         return match(leads, Commits)(
             lambda units: prepare(units, found) if (found := units.shared(shares)) else None

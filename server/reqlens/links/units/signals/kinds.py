@@ -7,7 +7,7 @@ import numpy as np
 from reqlens.links.units import relations
 from reqlens.links.units.batch import Units
 from reqlens.links.units.signals.base import Measure, Signal, per_source, per_unit
-from reqlens.model import Kind, Role, Shape, UnitKind
+from reqlens.model import Kind, Role, UnitKind
 from reqlens.numeric import vectors
 from reqlens.numeric.vectors import Floats
 from reqlens.sources import clauses
@@ -33,12 +33,6 @@ record = _is(UnitKind.RECORD)
 
 
 @Signal
-def whole_file(units: Units) -> Measure:
-    firsts = (units.artifacts[at] for at in units.corpus.first_target[:-1].tolist())
-    return per_unit(np.array([unit.shape is Shape.FILE for unit in firsts])[units.file_of])
-
-
-@Signal
 def length(units: Units) -> Measure:
     return per_unit(np.log1p(vectors.row_sums(units.counts)))
 
@@ -46,13 +40,6 @@ def length(units: Units) -> Measure:
 @Signal
 def branches(units: Units) -> Measure:
     return per_unit(np.log1p(units.each(unit.branches for unit in units.artifacts)))
-
-
-@Signal
-def preamble(units: Units) -> Measure:
-    """The lines of comments and annotations above its name."""
-    lines = (max(0, unit.span.line - unit.first_line) for unit in units.artifacts)
-    return per_unit(np.log1p(units.each(lines)))
 
 
 @Signal

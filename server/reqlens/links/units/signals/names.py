@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from reqlens.links.units import relations
 from reqlens.links.units.batch import Units
 from reqlens.links.units.signals.base import Measure, match, with_files, with_units
 from reqlens.numeric import vectors
@@ -67,10 +68,8 @@ def identifiers(units: Units) -> Measure:
 
 @match()
 def holder(units: Units) -> Measure:
-    """The cosine of the source and the name of the unit's class or module."""
-    holders = [unit.name.partition("(")[0].rpartition(".")[0] for unit in units.artifacts]
-    names = units.analysed(dict.fromkeys(holders))
-    return with_units(units.lexicon.texts, names[vectors.numbered(holders)])
+    """The cosine of the source and the name of the unit's class."""
+    return with_units(units.lexicon.texts, units.shared(relations.holders) @ units.names)
 
 
 @match()

@@ -6,6 +6,7 @@ from reqlens.links.units.batch import Batch, Units
 from reqlens.links.units.signals.base import Measure, Signal, match, with_files
 from reqlens.numeric import vectors
 from reqlens.numeric.vectors import Floats, Sparse
+from reqlens.sources import places
 
 
 @match()
@@ -36,4 +37,6 @@ def component(units: Units) -> Measure | None:
 
 
 def _paths(units: Units) -> Sparse:
-    return units.analysed(file.path.rpartition(".")[0] for file in units.files)
+    folders = [places.folder_of(file.path) for file in units.files]
+    of_folders = units.analysed(dict.fromkeys(folders))[vectors.numbered(folders)]
+    return vectors.unit_rows(of_folders + units.file_names)

@@ -8,10 +8,13 @@ from reqlens.links.units.signals.base import Measure, match
 from reqlens.numeric import tables, vectors
 from reqlens.numeric.vectors import Floats, Integers, Sparse
 
+_USUAL_WORDS = 80
+
 
 def _leads(units: Units) -> tuple[Sparse, Sparse]:
-    named = 0.5 * units.names + 0.3 * units.file_names[units.file_of]
-    return units.lexicon.texts, units.shared_bodies + named
+    """A cosine alone would pass over long functions, which serve the most requirements."""
+    lengths = np.minimum(vectors.row_sums(units.counts) / _USUAL_WORDS, 6) ** 0.35
+    return units.lexicon.texts, vectors.scale_rows(units.shared_bodies, lengths)
 
 
 @match(_leads)
@@ -58,7 +61,9 @@ def own_words_of_source(units: Units) -> Measure:
     """As `body`, without the words that much of the source's chapter has."""
     texts, chapter_of = units.lexicon.texts, units.lexicon.chapter_of
     usual = _aligned(units, _share_of_group(texts, chapter_of), chapter_of)
-    return _cosine(vectors.unit_rows(vectors.with_values(texts, texts.data * (1 - usual) ** 2)).data)
+    return _cosine(
+        vectors.unit_rows(vectors.with_values(texts, texts.data * (1 - usual) ** 2)).data
+    )
 
 
 @match()
