@@ -17,28 +17,36 @@ class Refused(Exception):
 
 
 class Editor:
-    def __init__(self, *projects, encoding="utf-16", watches=True, options=None):
+    def __init__(
+        self, *projects, encoding="utf-16", watches=True, options=None, is_basic=False, applies=True
+    ):
         self.project, self._encoding = projects[0], encoding
         self.process = subprocess.Popen(
             ["reqlens", "serve", "--stdio"], cwd=self.project.root, stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
         )  # fmt: skip
-        self.received, self.texts = [], {}
+        self.received, self.texts, self._applies = [], {}, applies
         self._numbers, self._replies = itertools.count(1), {}
         self._arrival, self._sending = threading.Condition(), threading.Lock()
         threading.Thread(target=self._listen, daemon=True).start()
         capabilities = {
             "general": {"positionEncodings": [encoding]},
             "window": {"workDoneProgress": True, "showDocument": {"support": True}},
+            "textDocument": {
+                "hover": {"contentFormat": ["markdown"]},
+                "completion": {"completionItem": {"labelDetailsSupport": True}},
+                "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}},
+            },
             "workspace": {
                 "applyEdit": True,
+                "workspaceEdit": {"documentChanges": True},
                 "codeLens": {"refreshSupport": True},
                 "didChangeWatchedFiles": {"dynamicRegistration": watches},
             },
         }
         self.request(
             "initialize",
-            capabilities=capabilities,
+            capabilities={} if is_basic else capabilities,
             initializationOptions=options,
             workspaceFolders=[{"uri": self.uri_of(p.root), "name": p.root.name} for p in projects],
         )
@@ -55,7 +63,7 @@ class Editor:
                 continue
             if "id" in message:
                 results = {
-                    "workspace/applyEdit": {"applied": True},
+                    "workspace/applyEdit": {"applied": self._applies},
                     "window/showDocument": {"success": True},
                 }
                 with suppress(OSError):  # the server was ended after it asked
@@ -194,20 +202,24 @@ class Editor:
         line = at and self.position_of(path, at)["line"]
         return [x["command"] for x in found if not at or x["range"]["start"]["line"] == line]
 
-    def actions(self, path, at):
+    def actions(self, path, at, **context):
         position = self.position_of(path, at)
         found = self.request(
             "textDocument/codeAction",
             textDocument={"uri": self.uri(path)},
             range={"start": position, "end": position},
-            context={"diagnostics": []},
+            context={"diagnostics": [], **context},
         )
         return {action["title"]: action for action in found}
 
     def after(self, path, action):
         """The document's text after a code action's edit."""
-        (edit,) = action["edit"]["changes"][self.uri(path)]
+        (edit,) = self.edits(path, action["edit"])
         return self.applied(path, edit)
+
+    def edits(self, path, workspace_edit):
+        changes = workspace_edit["documentChanges"]
+        return next(x["edits"] for x in changes if x["textDocument"]["uri"] == self.uri(path))
 
 
 def titles(commands):

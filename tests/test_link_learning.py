@@ -352,7 +352,7 @@ def test_a_learner_scores_the_same_whichever_ran_before_it(demo):
 
 
 def test_review_takes_one_key_for_each_answer(demo):
-    said = demo.run("review", typed="arsuuaq").stdout
+    said = demo.run("review", "--pairs", typed="arsuuaq").stdout
     assert (
         sorted(state for state in demo.states().values() if state != "declared") == ["accepted"] * 2
     )

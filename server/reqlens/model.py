@@ -188,6 +188,11 @@ class Artifact(Record, kw_only=True):
         return self.text.startswith(self.title[:-1])
 
     @property
+    def version(self) -> str:
+        """What an answer names, to say which text its user saw."""
+        return self.fingerprint + self.revision
+
+    @property
     def location(self) -> str:
         return f"{self.path}:{self.line + 1}"
 

@@ -7,6 +7,11 @@ from reqlens.model import Artifact, Shape
 _MARKUP = re.compile(
     r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=\w)(?=://)", re.MULTILINE
 )
+_DECORATION = re.compile(
+    r"^ *(?:#{1,6} +|```\w*$)|\*\*(?P<bold>[^*\n]+)\*\*|`(?P<code>[^`\n]+)`", re.MULTILINE
+)
+_LINK = re.compile(r"\[(`[^`]*`)\]\(file:\S*#L\d+\)")
+_ESCAPE_OR_SIGN = re.compile(r"\\(.)|```\w*|`([^`]*)`|\*")
 _WRAPPING = re.compile(r"(?<=[^\n]{60})\n(?=[^\W\d_])")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -30,6 +35,17 @@ def excerpt(artifact: Artifact, length: int) -> str:
 
 def markdown(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", printable(text))
+
+
+def undecorated(text: str) -> str:
+    """Without the signs of Markdown's headings, bold text and code, which would show as typed."""
+    return _DECORATION.sub(lambda found: found["bold"] or found["code"] or "", text)
+
+
+def plain(markdown: str) -> str:
+    """For a client that cannot draw it. Takes only what this module and the hovers write."""
+    text = _LINK.sub(r"\1", markdown)
+    return _ESCAPE_OR_SIGN.sub(lambda found: found[1] or found[2] or "", text)
 
 
 def code(text: str) -> str:

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from reqlens.report.data import Report
     from reqlens.service.gate import Checked
     from reqlens.service.queries import Summary
-    from reqlens.service.review import Overview, Question
+    from reqlens.service.review import Overview, Passage, Question
+    from reqlens.service.sheets import Row, Sheet
     from reqlens.service.tagging import Member
     from reqlens.tags.tagger import TagSuggestion
     from reqlens.trace.coverage import Covered
@@ -32,6 +33,7 @@ def artifact_json(artifact: Artifact) -> Json:
         "path": artifact.path,
         "line": artifact.line + 1,
         "tags": [tag.name for tag in artifact.tags],
+        "version": artifact.version,
     } | {name: value for name, value in known.items() if value}
 
 
@@ -78,7 +80,7 @@ def status_json(folders: "Sequence[Summary]") -> Json:
 def question_json(question: "Question") -> Json:
     return {
         "link": link_json(question.link),
-        "passages": [[list(piece) for piece in passage] for passage in question.passages],
+        "passages": list(map(_passage_json, question.passages)),
         "words": question.words,
         "notes": question.notes,
         "diff": question.diff,
@@ -91,7 +93,34 @@ def overview_json(overview: "Overview") -> Json:
         "attention": list(map(link_json, overview.attention)),
         "dangling": [_dangling_json(*row) for row in overview.dangling],
         "queue": list(map(link_json, overview.queue)),
+        "faults": list(map(_fault_json, overview.faults)),
     }
+
+
+def sheet_json(sheet: "Sheet") -> Json:
+    return {
+        "requirement": artifact_json(sheet.requirement) if sheet.requirement else None,
+        "passage": _passage_json(sheet.passage),
+        "linked": list(map(link_json, sheet.linked)),
+        "code": list(map(_row_json, sheet.code)),
+        "test": list(map(_row_json, sheet.tests)),
+        "found": list(map(_row_json, sheet.found)),
+        "progress": {"covered": sheet.covered, "total": sheet.total},
+    }
+
+
+def _row_json(row: "Row") -> Json:
+    return link_json(row.link) | {
+        "passage": _passage_json(row.passage),
+        "first_match": row.first_match,
+        "line": row.link.target.first_line + row.first_match + 1,
+        "words": row.words,
+        "inherited": row.inherited,
+    }
+
+
+def _passage_json(passage: "Passage") -> list[list[object]]:
+    return [list(piece) for piece in passage]
 
 
 def _requirement_json(row: "Covered", links: list[Link]) -> Json:

@@ -15,6 +15,48 @@ def test_hover_on_code_keeps_links_and_guesses_apart(kettle, start):
     assert editor.hover(CODE, "0.2") is None
 
 
+def test_hover_answers_on_the_name_only_and_shows_no_signs_of_markdown(kettle, start):
+    kettle.replace(SPEC, "is too low.\n", "is **too** `low`.\n\n#### Why\nFire.\n")
+    editor = start(kettle)
+    editor.open(CODE)
+    assert [editor.hover(CODE, at) for at in ("def cut", "element, w")] == [None, None]
+    editor.open("notes.txt", "REQ-1")
+    for said in (editor.hover(CODE, "cut_off"), editor.hover("notes.txt", "REQ-1")):
+        assert "is too low." in said
+        assert "\\" not in said
+        assert f"[`REQ-1`]({editor.uri_of(kettle.root / SPEC)}#L3)" in said
+    assert "REQ-2" not in editor.hover(CODE, "cut_off")
+
+
+def test_did_you_mean_names_the_functions_likeliest_requirement(kettle, start):
+    kettle.replace(CODE, "def remind", "# Implements REQ-11\ndef remind")
+    editor = start(kettle)
+    editor.open(CODE)
+    editor.diagnostics(
+        CODE, lambda found: any("Did you mean REQ-2?" in x["message"] for x in found)
+    )
+    assert list(editor.actions(CODE, "REQ-11", only=["quickfix"]))[:2] == [
+        "Change to REQ-2",
+        "Change to REQ-1",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [("tags: [bu‸g, ui]", "tags: [bug, ui]"), ("tags: ['b‸ug']", "tags: ['bug']"),
+     ("tags: b‸x, ui", "tags: bug, ui"), ("parent: [RE‸Q-77]", "parent: [REQ-2]")],
+)  # fmt: skip
+def test_a_completion_replaces_all_of_the_word_at_the_cursor(kettle, start, typed, expected):
+    editor = start(
+        kettle.write({f"issues/{n}.md": "---\ntags: [bug]\n---\n# Lamp\n" for n in range(3)})
+    )
+    at = editor.open("issues/9.md", f"---\n{typed}\n---\n# Limescale lamp\n")
+    chosen = next(
+        x for x in editor.completions("issues/9.md", at) if x["label"] in ("bug", "REQ-2")
+    )
+    assert editor.applied("issues/9.md", chosen["textEdit"]).split("\n")[1] == expected
+
+
 def test_hover_on_an_id_anywhere(kettle, start):
     kettle.write({"a.py": "def f():\n    pass  # REQ-1", "tests/test_a.py": "# REQ-1"})
     editor = start(kettle)

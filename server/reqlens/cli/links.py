@@ -102,8 +102,8 @@ def reject(ends: tuple[str, ...], as_json: bool) -> None:
 def _decide(workspace: Workspace, ends: tuple[str, ...], *, is_linked: bool, as_json: bool) -> Link:
 
     first, second = (console.artifact_named(workspace, end) for end in ends)
-    decided = deciding.decide_pair(workspace, first, second, is_linked=is_linked)
-    link = decided.link
+    decided = deciding.decide_as_seen(workspace, [(first.id, second.id, is_linked)], {})
+    (link,) = decided.links
     if as_json:
         console.print_json(schema.link_json(link))
     elif decided.action:

@@ -16,6 +16,7 @@ _COMMANDS = {
     "reject": "links:reject",
     "undo": "links:undo",
     "repoint": "links:repoint",
+    "rename": "rename:rename",
     "import": "links:import_matrix",
     "upgrade": "links:upgrade",
     "review": "review:review",

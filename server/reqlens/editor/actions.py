@@ -1,8 +1,9 @@
 """Code actions: everything that a lens does, and the fixes for faults."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
-from reqlens.editor import diagnostics, lenses
+from reqlens.editor import diagnostics, offers
 from reqlens.editor.results import CodeAction, Command, Verb
 from reqlens.edits import markers, tags
 from reqlens.edits.buffer import Buffer, Edit
@@ -14,13 +15,15 @@ from reqlens.trace.fault import Fault
 from reqlens.trace.link import Link, State
 from reqlens.trace.placed import Placed
 
+_GUESSES = 5
+_NAME_WIDTH = 70
+
 
 def actions(
     view: View,
     buffer: Buffer,
     lines: range,
     faults: Sequence[Fault],
-    count: int,
     link_from: Artifact | None,
     *,
     is_asked: bool,
@@ -33,28 +36,27 @@ def actions(
     found += _respellings(view, buffer, lines)
     draft = buffer.file.artifact_at(lines.start)
     if draft and view.snapshot.catalog.names.items and (is_asked or draft.line in lines):
-        found += _on_artifact(view, buffer, draft, count, link_from)
+        found += _on_artifact(view, buffer, draft, link_from)
     return list({action.title: action for action in reversed(found)}.values())[::-1]
 
 
 def _on_artifact(
-    view: View, buffer: Buffer, draft: Artifact, count: int, link_from: Artifact | None
+    view: View, buffer: Buffer, draft: Artifact, link_from: Artifact | None
 ) -> Iterator[CodeAction]:
     artifact = view.snapshot.catalog.counterpart(draft)
-    state = lenses.LensState(unfolded=frozenset([artifact.id] if artifact else []))
-    for offer in lenses.offers_for(view, buffer, draft, state, count):
-        if offer.full_title:
-            yield CodeAction(offer.full_title, offer.command)
+    for offer in chain.from_iterable(offers.for_tags(view, buffer, draft, artifact)):
+        yield CodeAction(offer.full_title, offer.command)
     if not artifact:
         return
-    known = [link for link in view.snapshot.matrix.of(artifact) if link.state is State.ACCEPTED]
-    for link in known + view.likely(artifact, count) if artifact.shape is not Shape.ITEM else ():
+    known, guesses = view.snapshot.matrix.of(artifact), view.likely(artifact, _GUESSES)
+    for link in (*known, *guesses):
+        opener = offers.opener(link, artifact, _NAME_WIDTH)
+        for offer in (opener, *offers.choices(view, link, draft, {})):
+            yield CodeAction(offer.full_title, offer.command)
+    unwritten = [link for link in known if link.state is State.ACCEPTED] + guesses
+    for link in unwritten if artifact.shape is not Shape.ITEM else ():
         if edit := markers.marker_edit(view.snapshot, buffer, draft, link.source):
-            accept = Command(
-                "",
-                Verb.ACCEPT,
-                {"source": link.source.id, "target": link.target.id, "marker": False},
-            )
+            accept = Command("", Verb.ACCEPT, offers.answer(view, link, draft) | {"marker": False})
             verb = "Write" if link.rulings else "Accept and write"
             yield CodeAction(
                 f"{verb} a marker for {link.source.label}",
@@ -82,7 +84,8 @@ def _fixes(view: View, buffer: Buffer, fault: Fault) -> Iterator[CodeAction]:
     elif isinstance(cause, Link):
         yield from _updated_revisions(buffer, cause)
         here = cause.source if cause.source.path == fault.path else cause.target
-        for offer in lenses.choices(cause, here):
+        draft = next((a for a in buffer.file.artifacts if a.id == here.id), here)
+        for offer in offers.choices(view, cause, draft, {}):
             yield CodeAction(offer.full_title, offer.command, is_fix=True)
     elif isinstance(cause, Placed):
         yield from _repointings(view, cause)
@@ -90,7 +93,7 @@ def _fixes(view: View, buffer: Buffer, fault: Fault) -> Iterator[CodeAction]:
 
 def _corrections(view: View, buffer: Buffer, found: Unresolved) -> Iterator[CodeAction]:
     path, citation = found.owner.path, found.citation
-    for item in found.namesakes or view.snapshot.catalog.names.similar(citation, found.owner):
+    for item in found.namesakes or diagnostics.probably_meant(view, found):
         name = markers.citable_name(item) if found.namesakes else item.name
         name += f"~{item.revision}" if item.revision and "~" in name else ""
         if name == citation.name:

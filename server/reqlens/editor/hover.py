@@ -11,6 +11,7 @@ from reqlens.trace.link import Link, State
 
 _LISTED = 8
 _GUESSES = 3
+_FAINT = 0.2
 _OWN_TEXT = 900
 _OTHER_TEXT = 220
 _CHANGED_LINES = 8
@@ -38,10 +39,11 @@ def hover(view: View, buffer: Buffer, line: int, column: int) -> Hover | None:
     around = buffer.file.artifact_at(line)
     if not draft and around and around.shape is Shape.ITEM and around.kind is not Kind.WORK_ITEM:
         draft = around
-    if not draft:
+    # The rest of a signature is the language server's to explain.
+    if not draft or (draft.shape is not Shape.ITEM and not draft.span.holds(line, column)):
         return None
     text = describe(view, view.snapshot.catalog.counterpart(draft) or draft, draft)
-    return Hover(text) if text else None
+    return Hover(text, draft.span if is_on_own_name else None) if text else None
 
 
 def describe(view: View, artifact: Artifact, latest: Artifact) -> str:
@@ -53,9 +55,7 @@ def describe(view: View, artifact: Artifact, latest: Artifact) -> str:
     blocks = []
     if artifact.shape is Shape.ITEM:
         has_title = not latest.opens_with_title
-        blocks.append(
-            f"**{prose.code(artifact.label)}** {prose.markdown(latest.title) * has_title}"
-        )
+        blocks.append(f"**{_link_to(view, artifact)}** {_prose(latest.title) * has_title}")
         blocks.append(_excerpt(latest))
     if (
         why := view.snapshot.contents.declared.why_inactive(artifact)
@@ -65,7 +65,7 @@ def describe(view: View, artifact: Artifact, latest: Artifact) -> str:
         blocks.append(
             _listed(title, [_known(view, link, artifact) for link in links[:_LISTED]], len(links))
         )
-    if guesses := view.likely(artifact, _GUESSES):
+    if guesses := [x for x in view.likely(artifact, _GUESSES) if (x.probability or 0) >= _FAINT]:
         title = "Likely links (suggestions, not evidence)"
         blocks.append(
             _listed(title, [_guess(view, link, artifact) for link in guesses], len(guesses))
@@ -116,17 +116,26 @@ def _guess(view: View, link: Link, artifact: Artifact) -> str:
 
 
 def _named(view: View, artifact: Artifact) -> str:
-    uri = (view.snapshot.contents.root / artifact.path).as_uri()
     is_titled = artifact.shape is Shape.ITEM and artifact.title != artifact.name
-    title = prose.markdown(prose.shortened(artifact.title if is_titled else artifact.path, 80))
-    return f"[{prose.code(artifact.label)}]({uri}#L{artifact.line + 1}) {title}"
+    title = prose.undecorated(artifact.title) if is_titled else artifact.path
+    return f"{_link_to(view, artifact)} {prose.markdown(prose.shortened(title, 80))}"
+
+
+def _link_to(view: View, artifact: Artifact) -> str:
+    uri = (view.snapshot.contents.root / artifact.path).as_uri()
+    return f"[{prose.code(artifact.label)}]({uri}#L{artifact.line + 1})"
+
+
+def _prose(text: str) -> str:
+    return prose.markdown(prose.undecorated(text))
 
 
 def _text_of(partner: Artifact) -> str:
     is_in_title = len(partner.text) <= 80 and partner.opens_with_title
     if partner.shape is not Shape.ITEM or is_in_title or not partner.text:
         return ""
-    return f"  \n  {prose.markdown(prose.shortened(partner.text, _OTHER_TEXT))}"
+    text = prose.shortened(prose.undecorated(partner.text[:_OWN_TEXT]), _OTHER_TEXT)
+    return f"  \n  {prose.markdown(text)}"
 
 
 def _words(view: View, item: Artifact, other: Artifact) -> str:
@@ -136,7 +145,7 @@ def _words(view: View, item: Artifact, other: Artifact) -> str:
 
 def _excerpt(artifact: Artifact) -> str:
     lines = (line.strip() for line in prose.excerpt(artifact, _OWN_TEXT).split("\n"))
-    return "  \n".join(prose.markdown(line) for line in lines if line)
+    return "  \n".join(filter(None, map(_prose, lines)))
 
 
 def _on_tag(view: View, item: Artifact, tag: Tag) -> Hover | None:

@@ -13,6 +13,7 @@ from reqlens.trace.directions import traced_items
 _OFFERED = 100
 _RANKED = 20
 _TYPED = re.compile(r"(?<![\w.~/-])\w[\w.~/-]*$|$")
+_REST = re.compile(r"(?:[-.~]?\w+)+")
 _MARKER_OPENING = re.compile(
     r"(?:@relation[({](?:[\w.~/-]+, *)*|\[\w+ ?-> ?"
     r"|(?:[@\\](?:implements|satisfies|verifies|covers|req\w*|need-ids:?)|req-id:)"
@@ -43,6 +44,8 @@ def complete(
     if not owner or not (in_field or (in_comment and (opening or typed or is_asked))):
         return None
     ranked = _ranked(view, view.snapshot.catalog.counterpart(owner) or owner)
+    rest = _REST.match(buffer.line(line), column) if typed else None
+    end = rest.end() if rest else column
     wanted, completions = typed.casefold(), []
     for item, detail in ranked.values():
         is_local = owner.shape is Shape.ITEM and item.scope == owner.scope
@@ -54,7 +57,7 @@ def complete(
             needs_revision = item.revision and "~" in name
             text = f"{name}~{item.revision}" if needs_revision else name
             lead = " " if in_field and not typed and before.endswith((":", ",", "-")) else ""
-            span = Span(line, column - len(typed), column)
+            span = Span(line, column - len(typed), end)
             completions.append(
                 Completion(name, lead + text, span, detail, prose.shortened(item.title, 80))
             )

@@ -1,169 +1,158 @@
-"""The lenses above an artifact. Each also becomes a code action, under a fuller title."""
+"""The rows of lenses above artifacts. A row fits on a screen, and says only what holds now."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from reqlens import prose
+from reqlens.editor import offers
 from reqlens.editor.results import Command, Lens, Verb
 from reqlens.edits.buffer import Buffer
 from reqlens.model import Artifact, Shape
-from reqlens.service import tagging
 from reqlens.service.view import View
-from reqlens.trace import wording
 from reqlens.trace.link import Link, State
 
-_LIKELY_ENOUGH = 0.2
-_TITLE_WIDTH = 48
-_URGENT_LINKS = 3
+_ROW_WIDTH = 100
+_GAP = len(" | ")
+_NAME_WIDTHS = (60, 48, 36, 28, 20, 12)
+_AS_LIKELY_AS_NOT = 0.4
+_GUESSES_ONE_CLICK_AWAY = 5
 
 
 @dataclass(frozen=True)
-class Row:
-    """The links above one artifact."""
+class Pin:
+    """The one row of a file that the user has clicked in. It keeps its places, and no state."""
 
-    shown: Sequence[Link] = ()
-    """One by one: the guesses and the urgent links."""
-    folded: Sequence[Link] = ()
-
-
-@dataclass(frozen=True)
-class LensState:
-    """What one open file remembers of its lenses."""
-
-    held: Mapping[str, Row] | None = None
-    """The rows as they stood at a click. Nothing may move, or the next would hit another link."""
-    unfolded: frozenset[str] = frozenset()
+    row: str = ""
+    """The id of its artifact."""
+    partners: tuple[str, ...] = ()
+    action: str = ""
+    """The decision that the click made, which can be undone from there."""
+    tag: str = ""
+    """If the click dismissed one."""
 
 
-@dataclass(frozen=True)
-class Offer:
-    command: Command
-    """Titled for a lens, which has the lenses beside it for context."""
-    full_title: str = ""
+def lenses(view: View, buffer: Buffer, pin: Pin, count: int) -> list[Lens]:
+    rows: dict[int, list[Command]] = {}
+    for draft in buffer.file.artifacts:
+        artifact = view.snapshot.catalog.counterpart(draft)
+        tags = rows.setdefault(draft.tag_field.line if draft.tag_field else draft.line, [])
+        tags += _fitting(_tag_rows(view, buffer, draft, artifact, pin), tags)
+        if artifact:
+            own = pin if pin.row == artifact.id and not pin.tag else None
+            links = rows.setdefault(draft.line, [])
+            links += _fitting(_Row(view, artifact, draft, own, count).forms(), links)
+    return [Lens(line, command) for line, row in sorted(rows.items()) for command in row]
 
 
-def lenses(view: View, buffer: Buffer, state: LensState, count: int) -> list[Lens]:
-    return [
-        Lens(draft.line, offer.command)
-        for draft in buffer.file.artifacts
-        for offer in offers_for(view, buffer, draft, state, count)
+def _fitting(forms: Iterator[list[Command]], beside: list[Command]) -> list[Command]:
+    """The first form of a row for which there is room."""
+    widths = (
+        (form, sum(len(prose.label(c.title)) + _GAP for c in (*beside, *form))) for form in forms
+    )
+    return next((form for form, width in widths if width - _GAP <= _ROW_WIDTH), [])
+
+
+def _tag_rows(
+    view: View, buffer: Buffer, draft: Artifact, saved: Artifact | None, pin: Pin
+) -> Iterator[list[Command]]:
+    groups = [
+        [offer.command for offer in tag] for tag in offers.for_tags(view, buffer, draft, saved)
     ]
+    if (
+        saved
+        and pin.row == saved.id
+        and pin.tag in view.snapshot.matrix.dismissed.get(saved.id, ())
+    ):
+        said = f"✗ The tag {prose.shortened(pin.tag, offers.TAG_WIDTH)} was dismissed"
+        groups.insert(0, [_unpin(said, saved), Command("Undo", Verb.UNDO, {"action": pin.action})])
+    for count in range(len(groups), 0, -1):
+        yield [command for group in groups[:count] for command in group]
 
 
-def offers_for(
-    view: View, buffer: Buffer, draft: Artifact, state: LensState, count: int
-) -> Iterator[Offer]:
-    if artifact := view.snapshot.catalog.counterpart(draft):
-        held = state.held
-        row = row_of(view, artifact, count) if held is None else held.get(artifact.id, Row())
-        yield from _link_offers(view, artifact, row, is_unfolded=artifact.id in state.unfolded)
-    yield from _tag_offers(view, buffer, draft, artifact)
+def _unpin(title: str, artifact: Artifact) -> Command:
+    return Command(title, Verb.SHOW, {"row": artifact.id})
 
 
-def row_of(view: View, artifact: Artifact, count: int) -> Row:
-    known = view.snapshot.matrix.of(artifact)
-    urgent = [link for link in known if link.stale or link.state is State.DISPUTED][:_URGENT_LINKS]
-    guesses = [
-        link
-        for link in view.likely(artifact, count)
-        if link.state is State.SUGGESTED or (link.probability or 0) >= _LIKELY_ENOUGH
-    ]
-    return Row(urgent + guesses, [link for link in known if link not in urgent])
-
-
-def _link_offers(view: View, artifact: Artifact, row: Row, *, is_unfolded: bool) -> Iterator[Offer]:
-    matrix, shown, folded = view.snapshot.matrix, row.shown, row.folded
-    if folded:
-        title = _summary(folded, artifact)
-        yield Offer(Command(title, Verb.FOLD, {"id": artifact.id}))
-    has_answers = False
-    for link in [*folded, *shown] if is_unfolded else shown:
-        now = matrix.links.get(link.pair)
-        yield _opener(view, link, artifact)
-        if now and now.rulings and now.rulings != link.rulings:
-            has_answers = True
-            yield from _answered(now, artifact)
+class _Row:
+    def __init__(
+        self, view: View, artifact: Artifact, draft: Artifact, pin: Pin | None, count: int
+    ) -> None:
+        self._view, self._artifact, self._draft, self._pin = view, artifact, draft, pin
+        self._known = sorted(view.snapshot.matrix.of(artifact), key=lambda x: not _is_urgent(x))
+        guesses = view.likely(artifact, _GUESSES_ONE_CLICK_AWAY)
+        urgent = [link for link in self._known if _is_urgent(link)]
+        self._all = [*urgent, *guesses, *self._known[len(urgent) :]]
+        if pin:
+            self._shown = list(filter(None, map(self._link_to, pin.partners)))
         else:
-            yield from choices(now or replace(link, rulings=(), differences=()), artifact)
-    if has_answers:
-        yield Offer(Command("More", Verb.REFRESH), "Show new suggestions")
+            self._shown = urgent[:1] or list(filter(self._is_worth_showing, guesses))[:count]
+
+    def forms(self) -> Iterator[list[Command]]:
+        """From the fullest to the shortest."""
+        for count in range(len(self._shown), 0, -1) or [0]:
+            for width in _NAME_WIDTHS:
+                yield list(self._form(self._shown[:count], width))
+
+    def _form(self, shown: Sequence[Link], width: int) -> Iterator[Command]:
+        partners = [link.partner(self._artifact).id for link in shown]
+        place = {"row": self._artifact.id, "partners": partners}
+        for link in shown:
+            yield offers.opener(link, self._artifact, width).command
+            if self._pin and any(r.action.id == self._pin.action for r in link.rulings):
+                # As wide as the two choices were, so that a double click does not hit Undo.
+                yield _unpin("✓ Decision saved", self._artifact)
+                yield Command("Undo", Verb.UNDO, {"action": self._pin.action})
+            else:
+                for offer in offers.choices(self._view, link, self._draft, place):
+                    yield offer.command
+        known = [link for link in self._known if link not in shown]
+        if known and not self._pin:
+            yield self._show(_summary(known, self._artifact, width), known[0])
+        after = self._all.index(shown[-1]) + 1 if shown and shown[-1] in self._all else 0
+        rest = [link for link in self._all[after:] if link not in shown]
+        if self._pin and self._pin.action:
+            urgent = [link for link in known if _is_urgent(link)]
+            yield _unpin(_summary(urgent or known, self._artifact, 12) or "Done", self._artifact)
+        elif self._pin:
+            yield self._show("Next", rest[0]) if rest else _unpin("Done", self._artifact)
+        elif (shown or known) and (guesses := [x for x in rest if x.probability is not None]):
+            yield self._show("More", guesses[0])
+
+    def _show(self, title: str, link: Link) -> Command:
+        partners = [link.partner(self._artifact).id]
+        return Command(title, Verb.SHOW, {"row": self._artifact.id, "partners": partners})
+
+    def _link_to(self, id_: str) -> Link | None:
+        listed = (link for link in self._all if link.partner(self._artifact).id == id_)
+        partner = self._view.snapshot.catalog.get(id_)
+        return next(listed, None) or (
+            Link(partner, self._artifact, State.CANDIDATE) if partner else None
+        )
+
+    def _is_worth_showing(self, guess: Link) -> bool:
+        """An item that has its code may still want a test."""
+        kind, is_item = guess.partner(self._artifact).kind, self._artifact.shape is Shape.ITEM
+        linked = (x.partner(self._artifact) for x in self._known if x.is_linked)
+        has_one = any(partner.kind is kind or not is_item for partner in linked)
+        return not has_one and (guess.probability or 0) >= _AS_LIKELY_AS_NOT
 
 
-def _summary(links: Sequence[Link], artifact: Artifact) -> str:
-    parts = []
+def _is_urgent(link: Link) -> bool:
+    return link.stale or link.state is State.DISPUTED
+
+
+def _summary(links: Sequence[Link], artifact: Artifact, width: int) -> str:
+    counts = Counter(link.condition for link in links)
+    parts = [f"⚠ {counts[c]} {c}" for c in ("stale", "disputed") if counts[c]]
     for form, is_reviewed in (("✓ {}", True), ("{} (not reviewed)", False)):
         current = (
             x for x in links if x.is_evidence and not x.stale and bool(x.rulings) is is_reviewed
         )
-        if labels := [prose.shortened(x.partner(artifact).label, _TITLE_WIDTH) for x in current]:
+        if labels := [link.partner(artifact).label for link in current]:
             names = ", ".join(labels)
             parts.append(
-                form.format(names if len(names) < 60 else prose.counted(len(labels), "link"))
+                form.format(names if len(names) <= width else prose.counted(len(labels), "link"))
             )
-    counts = Counter(link.condition for link in links)
-    parts += [
-        f"{counts[c]} {c}" for c in ("stale", "disputed", "inactive", "rejected") if counts[c]
-    ]
-    return " · ".join(parts)
-
-
-def _opener(view: View, link: Link, artifact: Artifact) -> Offer:
-    partner = link.partner(artifact)
-    name = prose.shortened(partner.label, _TITLE_WIDTH)
-    if partner.shape is Shape.ITEM and partner.title != partner.name:
-        name = prose.shortened(
-            f"{partner.label} {partner.title}", len(name) + _TITLE_WIDTH * 2 // 3
-        )
-    if link.mention:
-        title = f"{name} · mentioned"
-    elif link.probability is not None:
-        title = f"{name} · {prose.percent(link.probability)} likely"
-    elif link.stale:
-        current = view.snapshot.matrix.links.get(link.pair)
-        changes = current.differences if current else ()
-        what = next((wording.in_short(c.lines, 60) or c.summary for c in changes), "")
-        title = f"⚠ {name} · stale{what and ': '}{what}"
-    else:
-        title = f"{'⚠ ' * (link.state is State.DISPUTED)}{name} · {link.condition}"
-    return Offer(Command(title, Verb.OPEN, {"id": partner.id}), f"Open {title}")
-
-
-def choices(link: Link, artifact: Artifact) -> Iterator[Offer]:
-    """What can be decided about a link in its present state."""
-    ends: dict[str, object] = {"source": link.source.id, "target": link.target.id}
-    partner = link.partner(artifact).label
-    is_undecided = not link.rulings and not link.declarations
-    yes, no = ("Confirm", "Drop") if link.is_linked and not is_undecided else ("Accept", "Reject")
-    if link.inactive and link.declarations:
-        return
-    if link.state is State.DECLARED and not link.rulings and not link.stale:
-        yield Offer(
-            Command("Mark reviewed", Verb.ACCEPT, ends), f"Mark the link to {partner} reviewed"
-        )
-    elif is_undecided or link.stale or not link.is_linked:
-        yield Offer(Command(yes, Verb.ACCEPT, ends), f"{yes} the link to {partner}")
-    if not link.declarations and (is_undecided or link.state is not State.REJECTED):
-        yield Offer(Command(no, Verb.REJECT, ends), f"{no} the link to {partner}")
-
-
-def _answered(link: Link, artifact: Artifact) -> Iterator[Offer]:
-    """Takes the room of the two choices, so that the lenses after it stay where they were."""
-    partner = link.partner(artifact)
-    done = "✓ Linked" if link.is_linked else "✗ Rejected"
-    yield Offer(Command(done, Verb.OPEN, {"id": partner.id}))
-    undo = Command("Undo", Verb.UNDO, {"action": link.rulings[-1].action.id})
-    yield Offer(undo, f"Undo the decision on {partner.label}")
-
-
-def _tag_offers(
-    view: View, buffer: Buffer, draft: Artifact, saved: Artifact | None
-) -> Iterator[Offer]:
-    found = tagging.proposals(view, buffer, draft)
-    where: dict[str, object] = {"path": draft.path, "name": draft.name}
-    for tag in found:
-        title = f"Add tag {tag.name} · {prose.percent(tag.strength)}"
-        yield Offer(Command(title, Verb.ADD_TAGS, where | {"tags": [tag.name]}), title)
-        if saved:
-            dismiss = Command("Dismiss", Verb.DISMISS_TAGS, {"id": saved.id, "tags": [tag.name]})
-            yield Offer(dismiss, f"Dismiss the tag {tag.name}")
+    parts += [f"{counts[c]} {c}" for c in ("inactive", "rejected") if counts[c]]
+    return " · ".join(parts) if width > _NAME_WIDTHS[-1] else "".join(parts[:1])

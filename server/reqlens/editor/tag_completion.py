@@ -20,6 +20,7 @@ from reqlens.tags import spelling
 _NEW_TAGS = 5
 _MATCHES = 50
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^']|'')*'"""
+_REST_OF_A_TAG = re.compile(r"""[^\s,;\]|"'#]+(?: [^\s,;\]|"'#]+)*""")
 _DONE_IN_BRACKETS = re.compile(rf"""(?:\s*\[)?(?:\s*(?:{_QUOTED}|[^,\]"'#][^,\]#]*?)?\s*,)*+\s*""")
 
 
@@ -52,7 +53,8 @@ def _slot(text: str, line: int, column: int, field: Field) -> _Slot | None:
     before = text[:column]
     if field.style is ListStyle.AT_SIGNS:
         start = max(before.rfind(" "), before.rfind("\t")) + 1
-        return _Slot(Span(line, start, column), before[start:].lstrip("@"), "", "")
+        end = column + len(re.split(r"\s", text[column:], maxsplit=1)[0]) * (start < column)
+        return _Slot(Span(line, start, end), before[start:].lstrip("@"), "", "")
     if field.style is ListStyle.YAML_INLINE:
         done = _DONE_IN_BRACKETS.match(before, start)
         is_open = line > field.line or "[" in before[start:]
@@ -74,6 +76,9 @@ def _slot(text: str, line: int, column: int, field: Field) -> _Slot | None:
     in_string = field.style is ListStyle.YAML_STRING and bool(
         quote or before[field.column : start].strip()
     )
+    # A completion replaces all of the tag that the cursor is in.
+    rest = _REST_OF_A_TAG.match(text, column) if typed[len(quote) :] else None
+    column = rest.end() if rest else column
     if in_string:
         return _Slot(
             Span(line, start + len(quote), column),

@@ -1,9 +1,12 @@
 """A file's text with what it holds, and a change to that text."""
 
+import re
+from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 
 from reqlens.model import SourceFile, Span
+from reqlens.text.decoding import line_starts
 
 
 @dataclass(frozen=True)
@@ -23,8 +26,21 @@ class Buffer:
 
 @dataclass(frozen=True)
 class Edit:
-    """Replaces a stretch of one line. New line ends are `\\n`, whatever the file uses."""
+    """Replaces a stretch of text. New line ends are `\\n`, whatever the file uses."""
 
     path: str
     span: Span
     text: str
+    more_lines: int = 0
+    """The span's end is so many lines further down."""
+
+    def taken_back(self, buffer: Buffer) -> "Edit | None":
+        """For an insertion: removes its text from the place nearest to where it was put."""
+        starts = line_starts(buffer.lines)
+        near = starts[min(self.span.line, len(starts) - 1)] + self.span.start
+        found = (match.start() for match in re.finditer(re.escape(self.text), buffer.text))
+        if (at := min(found, key=lambda at: abs(at - near), default=None)) is None:
+            return None
+        first, last = (bisect_right(starts, end) - 1 for end in (at, at + len(self.text)))
+        span = Span(first, at - starts[first], at + len(self.text) - starts[last])
+        return Edit(self.path, span, "", last - first)

@@ -30,22 +30,28 @@ def edited(text: str, edits: Sequence[Edit]) -> str:
     starts = [text.startswith(_BYTE_ORDER_MARK), *(end.end() for end in ends)]
     for edit in sorted(edits, key=lambda e: (e.span.line, e.span.start), reverse=True):
         line_end = ends[min(edit.span.line, len(ends) - 1)][0] if ends else "\n"
-        start = starts[edit.span.line] if edit.span.line < len(starts) else len(text)
+        first, last = (
+            starts[line] if line < len(starts) else len(text)
+            for line in (edit.span.line, edit.span.line + edit.more_lines)
+        )
         new = edit.text.replace("\n", line_end)
-        text = text[: start + edit.span.start] + new + text[start + edit.span.end :]
+        text = text[: first + edit.span.start] + new + text[last + edit.span.end :]
     return text
 
 
 def apply(root: Path, path: str, edits: Sequence[Edit], made_for: str) -> None:
-    """`made_for` is the text that the edits were made for."""
+    replace_file(root / path, encoded(root, path, edits, made_for))
+
+
+def encoded(root: Path, path: str, edits: Sequence[Edit], made_for: str) -> bytes:
+    """The file's new content. `made_for` is the text that the edits were made for."""
     data = (root / path).read_bytes() if (root / path).exists() else b""
     if decode(data) != made_for:
         raise ReqlensError(f"{path} has changed meanwhile, and was left alone.")
     codec = codec_of(data)
     try:
-        new = edited(data.decode(codec), edits).encode("utf_8" if data.isascii() else codec)
+        return edited(data.decode(codec), edits).encode("utf_8" if data.isascii() else codec)
     except UnicodeError as error:
         raise ReqlensError(
             f"{path} was left alone: its encoding, {codec}, cannot hold the new text."
         ) from error
-    replace_file(root / path, new)

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from reqlens.index.catalog import Catalog
-from reqlens.model import Artifact, Shape
+from reqlens.model import Artifact, Kind, Shape
 from reqlens.numeric import vectors
 from reqlens.numeric.vectors import Floats, Integers, Sparse
 from reqlens.sources import clauses, ids, places
@@ -105,6 +105,10 @@ class Corpus:
     @cached_property
     def source_vectors(self) -> Sparse:
         return self.across(self.sources.counts)
+
+    @cached_property
+    def kinds(self) -> set[Kind]:
+        return {target.kind for target in self.targets}
 
     def language_of(self, artifact: Artifact) -> str:
         return self.catalog.files[artifact.path].language

@@ -15,7 +15,7 @@ from reqlens.links.learners.registry import LinkLearnerEntry
 from reqlens.links.pairs import Counterparts, Pairs
 from reqlens.model import Artifact, Kind, Shape
 from reqlens.numeric import vectors
-from reqlens.numeric.vectors import Floats, Integers, Sparse
+from reqlens.numeric.vectors import Flags, Floats, Integers, Sparse
 from reqlens.trace.link import Link, State
 
 _NOTICEABLE_INFLUENCE = 0.1
@@ -70,6 +70,7 @@ class Recommender:
         return Predictions(
             recommender=self,
             model=belief.model,
+            given=(answers, decided, catalog),
             answers=own_answers + other_answers,
             closed=closed,
             pairs=belief.pairs[is_open],
@@ -160,6 +161,8 @@ class Predictions:
 
     recommender: Recommender
     model: Model
+    given: tuple[Sequence[Link], list[Link], Catalog]
+    """What they were predicted from."""
     answers: list[Link]
     closed: Integers
     pairs: Pairs
@@ -168,24 +171,36 @@ class Predictions:
     cutoff: float
     missing: float
     """How many of the undecided pairs are probably links."""
-    left_out: Integers | tuple[()] = ()
-    """Documents."""
+    left_out: Collection[str] = ()
+    """The files whose targets are not listed."""
 
     def without(self, paths: Collection[str]) -> "Predictions":
-        """Leaves out the targets in some files."""
         if not paths:
             return self
-        corpus = self.recommender.corpus
-        is_gone = np.array([document.path in paths for document in corpus.document_artifacts])
-        kept = ~is_gone[self.pairs.document]
+        kept = self._is_outside(self.pairs, paths)
         return replace(
             self,
             pairs=self.pairs[kept],
             probability=self.probability[kept],
             informativeness=self.informativeness[kept],
             missing=max(0, self.missing - float(self.probability[~kept].sum())),
-            left_out=np.flatnonzero(is_gone),
+            left_out=paths,
         )
+
+    def supposing(self, links: Sequence[Link]) -> "Predictions":
+        """As if these were answered too."""
+        answers, decided, catalog = self.given
+        found = self.recommender.predict([*answers, *links], [*decided, *links], catalog)
+        return found.without(self.left_out)
+
+    def partners(self, source: Artifact) -> list[Link]:
+        """All targets of a source on which it has an opinion, however unlikely."""
+        if (number := self.recommender.corpus.source_numbers.get(source.id)) is None:
+            return []
+        more, theirs = self._beyond(1)
+        at = more.source == number
+        listed = self.links(np.flatnonzero(self.pairs.source == number))
+        return listed + self._links(more[at], theirs[at], may_suggest=False)
 
     def links(self, chosen: Integers) -> list[Link]:
         return self._links(self.pairs[chosen], self.probability[chosen], may_suggest=True)
@@ -195,10 +210,8 @@ class Predictions:
 
     def likeliest(self, count: int) -> list[Link]:
         """Each artifact's `count` likeliest partners, however unlikely they are."""
-        more, theirs = self.model.beyond(np.concatenate([self.closed, self.pairs.keys]), count)
-        kept = ~np.isin(more.document, self.left_out)
-        pairs = Pairs.joined([self.pairs, more[kept]])
-        probability = np.append(self.probability, theirs[kept])
+        more, theirs = self._beyond(count)
+        pairs, probability = Pairs.joined([self.pairs, more]), np.append(self.probability, theirs)
         ranks = (vectors.ranks_within(end, probability) for end in (pairs.source, pairs.target))
         chosen = np.flatnonzero(np.minimum(*ranks) < count)
         own, other = chosen[chosen < len(self.pairs)], chosen[chosen >= len(self.pairs)]
@@ -214,6 +227,15 @@ class Predictions:
         strongest = vectors.best_of(np.abs(effects), 3)
         found = [(self.answers[number], float(effects[number])) for number in strongest]
         return [(answer, effect) for answer, effect in found if abs(effect) > _NOTICEABLE_INFLUENCE]
+
+    def _beyond(self, depth: int) -> tuple[Pairs, Floats]:
+        more, theirs = self.model.beyond(np.concatenate([self.closed, self.pairs.keys]), depth)
+        kept = self._is_outside(more, self.left_out)
+        return more[kept], theirs[kept]
+
+    def _is_outside(self, pairs: Pairs, paths: Collection[str]) -> Flags:
+        documents = self.recommender.corpus.document_artifacts
+        return np.array([each.path not in paths for each in documents], bool)[pairs.document]
 
     def _links(self, pairs: Pairs, probability: Floats, *, may_suggest: bool) -> list[Link]:
         sources, targets = (

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from reqlens.links.recommender import Predictions
-from reqlens.model import Artifact
+from reqlens.model import Artifact, Kind
 from reqlens.numeric import vectors
 from reqlens.trace.link import Link, Pair
 
@@ -68,6 +68,17 @@ class Suggestions:
                 if number is not None and len(chosen := showable[column == number]):
                     found += part.links(chosen[vectors.best_of(part.probability[chosen], count)])
         return likeliest_first([x for x in found if artifact.id in x.pair])[:count]
+
+    def partners(self, source: Artifact, kind: Kind, supposing: Sequence[Link] = ()) -> list[Link]:
+        """A source's undecided targets of one kind, if some more links were accepted."""
+        found = list(self._mentioning.get(source.id, ()))
+        for part in self._parts:
+            corpus = part.recommender.corpus
+            if source.id in corpus.source_numbers and kind in corpus.kinds:
+                found += (part.supposing(supposing) if supposing else part).partners(source)
+        return likeliest_first(
+            [x for x in found if x.source.id == source.id and x.target.kind is kind]
+        )
 
     def questions(self, count: int) -> list[Link]:
         """The pairs whose answers would teach most. Those that share an end teach much the same."""

@@ -55,8 +55,7 @@ class Announcer:
                 log.exception("Publishing diagnostics failed")
 
     def _refresh_lenses(self) -> None:
-        workspace = self._server.client_capabilities.workspace
-        if workspace and workspace.code_lens and workspace.code_lens.refresh_support:
+        if self._server.capability("workspace.code_lens.refresh_support"):
             self._server.workspace_code_lens_refresh(None)
 
     async def _publish(self, folder: LiveWorkspace) -> None:
@@ -115,7 +114,7 @@ class Announcer:
 
 def _faults_by_path(snapshot: Snapshot) -> dict[str, list[Fault]]:
     by_path: dict[str, list[Fault]] = {}
-    for fault in faults(snapshot):
+    for fault in diagnostics.at_both_ends(faults(snapshot)):
         by_path.setdefault(fault.path, []).append(fault)
     return by_path
 

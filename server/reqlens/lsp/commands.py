@@ -1,7 +1,7 @@
 """`workspace/executeCommand`. Each command takes one object as its argument."""
 
 import inspect
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import Annotated, Any, TypeVar
 
@@ -9,16 +9,17 @@ import msgspec
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from reqlens import prose, schema
+from reqlens import schema
+from reqlens.editor.lenses import Pin
 from reqlens.editor.results import Place, Verb
-from reqlens.edits import disk, tags
-from reqlens.edits.buffer import Buffer, Edit
+from reqlens.edits import tags
+from reqlens.edits.buffer import Edit
 from reqlens.errors import ReqlensError
 from reqlens.index import lookup
-from reqlens.lsp import converting, coordinates
+from reqlens.lsp import converting, coordinates, editing
 from reqlens.lsp.server import Server
 from reqlens.schema import Json
-from reqlens.service import deciding, queries, review
+from reqlens.service import deciding, queries, review, sheets
 from reqlens.service.live import LiveWorkspace
 from reqlens.service.view import View
 from reqlens.service.workspace import Workspace
@@ -44,7 +45,17 @@ class Argument(msgspec.Struct):
     top: Count | None = 0
     count: Count = 1
     tags: tuple[str, ...] = ()
-    skip: tuple[tuple[str, str], ...] = ()
+    skip: tuple[tuple[str, str] | str, ...] = ()
+    """Pairs for a question, and requirements for a sheet."""
+    scope: str = ""
+    ticked: tuple[str, ...] = ()
+    search: str = ""
+    accept: tuple[tuple[str, str], ...] = ()
+    reject: tuple[tuple[str, str], ...] = ()
+    versions: dict[str, str] = {}
+    row: str = ""
+    partners: tuple[str, ...] = ()
+    """With `row`, the place of the lens that was clicked."""
     marker: bool = True
 
 
@@ -55,6 +66,8 @@ class _Plain(list[Json]):
 class Commands:
     def __init__(self, server: Server) -> None:
         self._server = server
+        self._markers: dict[str, list[Edit]] = {}
+        """By action, those that it wrote."""
         server.protocol._converter.register_unstructure_hook(_Plain, lambda plain: plain)
         for verb in Verb:
             server.command(verb.value)(self._handler(getattr(self, verb.name.lower())))
@@ -62,13 +75,11 @@ class Commands:
     def _handler(self, method: Callable[[Argument], Any]) -> Callable[..., Awaitable[Any]]:
         async def handle(*arguments: Any) -> Any:
             try:
-                result = method(msgspec.convert((arguments or [{}])[0] or {}, Argument))
-                return await result if inspect.isawaitable(result) else result
+                with editing.refusals():
+                    result = method(msgspec.convert((arguments or [{}])[0] or {}, Argument))
+                    return await result if inspect.isawaitable(result) else result
             except msgspec.ValidationError as error:
                 raise JsonRpcException(str(error), types.ErrorCodes.InvalidParams) from error
-            except ReqlensError as error:
-                code = types.LSPErrorCodes.RequestFailed
-                raise JsonRpcException(prose.label(str(error)), code) from error
 
         return handle
 
@@ -91,7 +102,7 @@ class Commands:
         return _Plain(await self._query(given, draw))
 
     async def question(self, given: Argument) -> Json:
-        skipped = {pair_of(*pair) for pair in given.skip}
+        skipped = {pair_of(*pair) for pair in given.skip if isinstance(pair, tuple)}
         first = pair_of(given.source, given.target)
 
         def ask(view: View) -> Json:
@@ -100,7 +111,17 @@ class Commands:
             return _root_of(view) | {"question": asked, "missing": view.missing}
 
         found = await self._query(given, ask)
-        return next((part for part in found if part["question"]), {"question": None, "missing": 0})
+        return next((part for part in found if part["question"]), found[0])
+
+    async def candidates(self, given: Argument) -> Json:
+        skipped = {id_ for id_ in given.skip if isinstance(id_, str)}
+        request = sheets.Request(given.id, given.scope, skipped, given.ticked, given.search)
+        folders = [await self._folder(given, given.id)] if given.id else self._folders(given)
+        found = [
+            await folder.query(lambda v: _root_of(v) | schema.sheet_json(sheets.sheet(v, request)))
+            for folder in folders
+        ]
+        return next((part for part in found if part["requirement"]), found[0])
 
     async def partners(self, given: Argument) -> Json:
         """An artifact, given by id or by place, and those that it could be linked to."""
@@ -122,16 +143,26 @@ class Commands:
     # Decisions
 
     async def accept(self, given: Argument) -> Json:
-        return await self._decide(given, is_linked=True)
+        decided = await self._decide(given, [(given.source, given.target, True)])
+        return schema.link_json(decided.links[0]) | _action_of(decided)
 
     async def reject(self, given: Argument) -> Json:
-        return await self._decide(given, is_linked=False)
+        decided = await self._decide(given, [(given.source, given.target, False)])
+        return schema.link_json(decided.links[0]) | _action_of(decided)
+
+    async def decide(self, given: Argument) -> Json:
+        answers = [(*p, True) for p in given.accept] + [(*p, False) for p in given.reject]
+        return _action_of(await self._decide(given, answers))
 
     async def undo(self, given: Argument) -> Json:
         find = partial(deciding.undoable, action_id=given.action)
         latest = [(await folder.change(find), folder) for folder in self._folders(given)]
         _, folder = max(latest, key=lambda found: found[0].time if found[0] else "")
-        return schema.undone_json(await folder.change(lambda w: deciding.undo(w, given.action)))
+        action = await folder.change(lambda workspace: deciding.undo(workspace, given.action))
+        for marker in reversed(self._markers.pop(action.id, [])):
+            edit = marker.taken_back(editing.buffer_of(self._server, folder, marker.path))
+            await self._edit_markers(folder, [edit] if edit else [])
+        return schema.undone_json(action)
 
     async def repoint(self, given: Argument) -> None:
         def move(workspace: Workspace) -> bool:
@@ -147,34 +178,29 @@ class Commands:
 
     async def dismiss_tags(self, given: Argument) -> None:
         folder = await self._folder(given, given.id)
-        await folder.change(
+        action = await folder.change(
             lambda w: deciding.dismiss_tags(
                 w, lookup.find(w.snapshot.catalog, given.id), given.tags
             )
         )
+        if action:
+            self._pin(given.id, Pin(given.id, action=action.id, tag=given.tags[0]))
 
     # The editor
 
     async def open(self, given: Argument) -> None:
         folder = await self._folder(given, given.id)
-        artifact = lookup.find(self._view(folder).snapshot.catalog, given.id)
+        artifact = lookup.find(editing.view_of(folder).snapshot.catalog, given.id)
         [place] = converting.locations(self._server, folder, [Place(artifact.path, artifact.span)])
-        window = self._server.client_capabilities.window
-        if window and window.show_document and window.show_document.support:
+        if self._server.capability("window.show_document.support"):
             shown = types.ShowDocumentParams(place.uri, take_focus=True, selection=place.range)
             self._server.window_show_document(shown)
         else:
             self._server.warn(f"{artifact.label} is at {artifact.location}", types.MessageType.Info)
 
-    def fold(self, given: Argument) -> None:
-        for document in self._server.documents.values():
-            document.toggle_fold(given.id)
-            self._server.announce(document.folder)
-
-    def refresh(self, given: Argument) -> None:
-        for document in self._server.documents.values():
-            document.release_lenses()
-            self._server.announce(document.folder)
+    def show(self, given: Argument) -> None:
+        """Turns a row of lenses to some links, or without any back to its usual ones."""
+        self._pin(given.row, Pin(given.row, given.partners) if given.partners else Pin())
 
     def start_link(self, given: Argument) -> None:
         self._server.link_from = given.id
@@ -185,63 +211,57 @@ class Commands:
 
     async def add_tags(self, given: Argument) -> None:
         folder = self._folders(given)[0]
-        view, buffer = self._view(folder), self._buffer(folder, given.path)
+        view, buffer = editing.view_of(folder), editing.buffer_of(self._server, folder, given.path)
         for item in (item for item in buffer.file.artifacts if item.name == given.name):
             if new := [t for t in given.tags if t not in {tag.name for tag in item.tags}]:
-                await self._apply(folder, tags.addition(view.snapshot.catalog, buffer, item, new))
+                edit = tags.addition(view.snapshot.catalog, buffer, item, new)
+                await editing.apply(self._server, folder, [edit])
             return
         raise ReqlensError(f"{given.path} no longer holds {given.name}.")
 
     # Shared steps
 
-    async def _decide(self, given: Argument, *, is_linked: bool) -> Json:
+    async def _decide(
+        self, given: Argument, answers: Sequence[tuple[str, str, bool]]
+    ) -> deciding.Decided:
         server = self._server
+        self._pin(given.row, Pin(given.row, given.partners))
         for document in server.documents.values():
-            view = document.folder.view
-            ends = map(view.snapshot.catalog.get, (given.source, given.target)) if view else ()
-            if view and any(end and end.path == document.path for end in ends):
-                document.hold_lenses(view, server.settings.max_links)
             document.flush()  # the decision is about the text that the user sees
-        folder = await self._folder(given, given.source, given.target)
-
-        def record(workspace: Workspace) -> deciding.Decided:
-            ends = (
-                lookup.find(workspace.snapshot.catalog, x) for x in (given.source, given.target)
-            )
-            return deciding.decide_pair(workspace, *ends, is_linked=is_linked)
-
-        decided = await folder.change(record)
-        link, action = decided.link, decided.action
+        folder = await self._folder(given, *(end for answer in answers for end in answer[:2]))
+        decided = await folder.change(lambda w: deciding.decide_as_seen(w, answers, given.versions))
         server.link_from = ""
         if decided.caveat:
             server.warn(decided.caveat)
-        if (
-            action
-            and link.state is State.ACCEPTED
-            and given.marker
-            and server.settings.write_markers
-        ):
-            snapshot = self._view(folder).snapshot
-            if edit := deciding.marker_for(snapshot, link, partial(self._buffer, folder)):
-                await self._apply(folder, edit)
-        return schema.link_json(link) | {"action": action.id if action else None}
+        if decided.action:
+            self._pin(given.row, Pin(given.row, given.partners, decided.action.id))
+            if given.marker and server.settings.write_markers:
+                snapshot, read = (
+                    editing.view_of(folder).snapshot,
+                    partial(editing.buffer_of, server, folder),
+                )
+                accepted = (link for link in decided.links if link.state is State.ACCEPTED)
+                edits = [edit for x in accepted if (edit := deciding.marker_for(snapshot, x, read))]
+                if await self._edit_markers(folder, edits):
+                    self._markers[decided.action.id] = edits
+        return decided
 
-    async def _apply(self, folder: LiveWorkspace, edit: Edit) -> None:
-        changes = converting.workspace_edit(self._server, folder, [edit])
-        await self._server.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(changes))
+    async def _edit_markers(self, folder: LiveWorkspace, edits: Sequence[Edit]) -> bool:
+        """The decision stands even if the editor refuses."""
+        try:
+            if edits:
+                await editing.apply(self._server, folder, edits)
+        except ReqlensError as error:
+            self._server.warn(str(error))
+            return False
+        return True
 
-    def _buffer(self, folder: LiveWorkspace, path: str) -> Buffer:
-        view = self._view(folder)
-        if document := self._server.documents.get(folder.root / path):
-            return document.buffer(view)
-        if path not in view.snapshot.catalog.files:
-            raise ReqlensError(f"{path} is not one of the workspace's files.")
-        return disk.read(view.snapshot.contents, path)
-
-    def _view(self, folder: LiveWorkspace) -> View:
-        if not folder.view:
-            raise ReqlensError("The workspace is still being read.")
-        return folder.view
+    def _pin(self, row: str, pin: Pin) -> None:
+        for document in self._server.documents.values() if row else ():
+            view = document.folder.view
+            if view and (found := view.snapshot.catalog.get(row)) and found.path == document.path:
+                document.pin = pin
+                self._server.announce(document.folder)
 
     def _folders(self, given: Argument) -> list[LiveWorkspace]:
         root = coordinates.file_of(given.root) if given.root else None
@@ -271,4 +291,9 @@ class Commands:
 
 
 def _root_of(view: View) -> Json:
-    return {"root": view.snapshot.contents.root.as_uri()}
+    root = view.snapshot.contents.root
+    return {"root": root.as_uri(), "folder": root.name}
+
+
+def _action_of(decided: deciding.Decided) -> Json:
+    return {"action": decided.action.id if decided.action else None}

@@ -2,9 +2,10 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from reqlens.editor.lenses import LensState, row_of
+from reqlens.editor.lenses import Pin
+from reqlens.edits import unfinished
 from reqlens.edits.buffer import Buffer
 from reqlens.model import SourceFile
 from reqlens.service.live import LiveWorkspace
@@ -21,26 +22,39 @@ class OpenDocument:
     path: str
     folder: LiveWorkspace
     text: str
-    _lens_state: LensState = field(default_factory=LensState)
+    pin: Pin = field(default_factory=Pin)
+    _readable: Buffer | None = None
+    """The latest text that could be read, which stands in while a bracket is open."""
     _is_overlaid: bool = False
     _pause: asyncio.TimerHandle | None = None
     _read: tuple[object, Buffer] | None = None
+
+    def __post_init__(self) -> None:
+        self._first_text = self._text_to_index = self.text
 
     def buffer(self, view: View) -> Buffer:
         """Reads the text once for all requests, until it or the index's version of it changes."""
         contents = view.snapshot.contents
         basis = self.text, contents.discovery, contents.catalog.files.get(self.path)
         if not self._read or self._read[0] != basis:
-            self._read = basis, Buffer(self.text, self._file(contents))
+            self._readable = self._readable or self._buffer_of(self._first_text, contents)
+            draft = self._buffer_of(self.text, contents)
+            stand_in = unfinished.stand_in(draft, self._readable)
+            readable = self._buffer_of(stand_in, contents) if stand_in else draft
+            self._readable = self._readable if stand_in else draft
+            self._read, self._text_to_index = (
+                (basis, Buffer(self.text, readable.file)),
+                readable.text,
+            )
         return self._read[1]
 
-    def _file(self, contents: Contents) -> SourceFile:
-        return contents.read(self.path, self.text) or SourceFile(path=self.path)
+    def _buffer_of(self, text: str, contents: Contents) -> Buffer:
+        return Buffer(text, contents.read(self.path, text) or SourceFile(path=self.path))
 
     def edit(self, text: str, after_pause: Callable[[], None]) -> None:
         """The index takes in the unsaved text once the typing stops."""
-        self.text = text
-        self.release_lenses()
+        self.text = self._text_to_index = text
+        self.pin, self._read = Pin(), None
         self._cancel_pause()
 
         def paused() -> None:
@@ -53,31 +67,17 @@ class OpenDocument:
         if self._pause:
             self._cancel_pause()
             self._is_overlaid = True
-            self.folder.set_unsaved(self.path, self.text)
+            if self.folder.view:
+                self.buffer(self.folder.view)
+            self.folder.set_unsaved(self.path, self._text_to_index)
 
     def release(self) -> None:
         """Hands the file back to the disk, once it is saved or closed."""
-        self.release_lenses()
+        self.pin = Pin()
         self._cancel_pause()
         if self._is_overlaid:
             self._is_overlaid = False
             self.folder.set_unsaved(self.path, None)
-
-    @property
-    def lens_state(self) -> LensState:
-        return self._lens_state
-
-    def hold_lenses(self, view: View, count: int) -> None:
-        """Keeps them where they are, until the text is edited or saved or the user asks."""
-        if self._lens_state.held is None:
-            rows = {a.id: row_of(view, a, count) for a in view.snapshot.catalog.in_file(self.path)}
-            self._lens_state = replace(self._lens_state, held=rows)
-
-    def release_lenses(self) -> None:
-        self._lens_state = replace(self._lens_state, held=None)
-
-    def toggle_fold(self, id_: str) -> None:
-        self._lens_state = replace(self._lens_state, unfolded=self._lens_state.unfolded ^ {id_})
 
     def _cancel_pause(self) -> None:
         if self._pause:

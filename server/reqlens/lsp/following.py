@@ -11,7 +11,8 @@ from reqlens.lsp.documents import OpenDocument
 from reqlens.lsp.server import Server
 from reqlens.text.decoding import unify_line_ends
 
-_SECONDS_TO_FINISH_WRITING = 3
+_SECONDS_TO_FINISH_WRITING = 1.5
+"""VS Code waits for two."""
 
 
 def register(server: Server, announcer: Announcer) -> None:

@@ -7,7 +7,7 @@ from typing import BinaryIO, NoReturn
 
 from lsprotocol import types
 
-from reqlens.lsp import coordinates, following, requests
+from reqlens.lsp import coordinates, following, renaming, requests
 from reqlens.lsp.announcing import Announcer
 from reqlens.lsp.commands import Commands
 from reqlens.lsp.server import Server
@@ -24,6 +24,7 @@ def serve() -> NoReturn:
     announcer = Announcer(server)
     following.register(server, announcer)
     requests.register(server, announcer)
+    renaming.register(server)
     Commands(server)
     server.feature(types.EXIT)(lambda *_: os._exit(0 if server.protocol._shutdown else 1))
     server.start_io(requests_in, replies)

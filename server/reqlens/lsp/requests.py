@@ -67,23 +67,18 @@ def register(server: Server, announcer: Announcer) -> None:
         if not (found := hover.hover(view, buffer, *cursor(buffer, params.position))):
             return None
         where = server.positions.range(buffer.lines, found.span) if found.span else None
-        return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, found.markdown), where)
+        return types.Hover(converting.markup(server, found.markdown), where)
 
     @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
     def code_lens(params: types.CodeLensParams) -> list[types.CodeLens]:
         if not (opened := server.opened(params.text_document.uri)):
             return []
         document, view, buffer = opened
-        return [
-            types.CodeLens(
-                server.positions.range([], Span(lens.line, 0, 0)),
-                converting.command(server, document.folder, lens.command),
-            )
-            for lens in lenses.lenses(view, buffer, document.lens_state, server.settings.max_links)
-        ]
+        found = lenses.lenses(view, buffer, document.pin, server.settings.max_links)
+        return converting.code_lenses(server, document.folder, found)
 
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION)
-    def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
+    def code_action(params: types.CodeActionParams) -> list[types.CodeAction | types.Command]:
         if not (opened := server.opened(params.text_document.uri)):
             return []
         document, view, buffer = opened
@@ -93,9 +88,8 @@ def register(server: Server, announcer: Announcer) -> None:
         lines = range(params.range.start.line, params.range.end.line + 1)
         link_from = view.snapshot.catalog.get(server.link_from)
         is_asked = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
-        count = server.settings.max_links
-        found = actions.actions(view, buffer, lines, faults, count, link_from, is_asked=is_asked)
-        return [converting.code_action(server, document.folder, action) for action in found]
+        found = actions.actions(view, buffer, lines, faults, link_from, is_asked=is_asked)
+        return converting.code_actions(server, document.folder, found, params.context.only)
 
     @server.feature(types.TEXT_DOCUMENT_DEFINITION)
     def definition(params: types.DefinitionParams) -> list[types.Location] | None:

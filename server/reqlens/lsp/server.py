@@ -5,6 +5,7 @@ import logging
 import threading
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +32,7 @@ log = logging.getLogger(__name__)
 class Settings(msgspec.Struct, rename="camel", frozen=True):
     """Each user's own preferences. What a team must agree on is in `reqlens.toml`."""
 
-    max_links: int = 3
+    max_links: int = 1
     write_markers: bool = False
     notify_changes: bool = False
     """The client wants `reqlens/changed`, to keep its own views current."""
@@ -47,6 +48,19 @@ class _Protocol(LanguageServerProtocol):
                 error = types.ResponseError(types.ErrorCodes.InvalidParams, "Malformed parameters")
                 self._send_response(data["id"], error=error)
             raise
+
+    def handle_message(self, message: Any) -> None:
+        """pygls would run a request that comes too early, and ignore one that comes too late."""
+        method = getattr(message, "method", None)
+        is_early = self._workspace is None and method not in (None, types.INITIALIZE, types.EXIT)
+        is_late = self._shutdown and method not in (None, types.EXIT)
+        if not (is_early or is_late):
+            super().handle_message(message)
+        elif hasattr(message, "id"):
+            codes = types.ErrorCodes
+            code = codes.ServerNotInitialized if is_early else codes.InvalidRequest
+            cause = "is not initialized" if is_early else "has shut down"
+            self._send_response(message.id, error=types.ResponseError(code, f"The server {cause}."))
 
 
 class Server(LanguageServer):
@@ -76,13 +90,16 @@ class Server(LanguageServer):
             except msgspec.ValidationError as error:
                 self.warn(f"A setting was ignored: {error}")
 
+    def capability(self, path: str) -> Any:
+        """What the client declared under a dotted name, or None."""
+        names = path.split(".")
+        return reduce(lambda part, name: getattr(part, name, None), names, self.client_capabilities)
+
     # Folders
 
     @property
     def client_watches_files(self) -> bool:
-        workspace = self.client_capabilities.workspace
-        watched = workspace.did_change_watched_files if workspace else None
-        return bool(watched and watched.dynamic_registration)
+        return bool(self.capability("workspace.did_change_watched_files.dynamic_registration"))
 
     def set_folders(self, uris: Iterable[str]) -> None:
         opened = {path for uri in uris if (path := coordinates.file_of(uri))}

@@ -1,6 +1,6 @@
 """Every way to decide, and to take a decision back."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from reqlens.decisions.records import Action, Decision, Origin, Verdict
 from reqlens.edits.buffer import Buffer, Edit
 from reqlens.edits.markers import marker_edit
 from reqlens.errors import ReqlensError
+from reqlens.index import lookup
 from reqlens.model import Artifact, Shape
 from reqlens.service import discovery
 from reqlens.service.workspace import Workspace
@@ -19,11 +20,15 @@ from reqlens.trace.placed import Placed
 from reqlens.trace.snapshot import Snapshot
 
 
+class ChangedError(ReqlensError):
+    """The user answered about a text that is no longer there."""
+
+
 @dataclass(frozen=True)
 class Decided:
-    link: Link
+    links: list[Link]
     action: Action | None
-    """None if it was on record already."""
+    """None if they were on record already."""
     caveat: str
     """Why the decision does not have the effect that the user may expect."""
 
@@ -52,13 +57,30 @@ def decide(
     return workspace.record(origin, list(news.values()))
 
 
-def decide_pair(
-    workspace: Workspace, first: Artifact, second: Artifact, *, is_linked: bool
+def decide_as_seen(
+    workspace: Workspace, answers: Sequence[tuple[str, str, bool]], seen: Mapping[str, str]
 ) -> Decided:
-    action = decide(workspace, [(first, second, is_linked)])
-    link = workspace.snapshot.matrix.between(first, second)
-    assert link
-    return Decided(link, action, caveat_on(workspace.snapshot, link))
+    """Takes ids, and the versions that the user saw. If any has changed, nothing is recorded."""
+    names = {*seen, *(end for answer in answers for end in answer[:2])}
+    workspace.notice({lookup.find(workspace.snapshot.catalog, name).path for name in names})
+    now = {name: lookup.find(workspace.snapshot.catalog, name) for name in names}
+    if changed := sorted(now[name].label for name in seen if now[name].version != seen[name]):
+        raise ChangedError(
+            f"{' and '.join(changed)} changed after it was shown, so nothing was recorded. "
+            "Look at it again."
+        )
+    ends = [(now[first], now[second], is_linked) for first, second, is_linked in answers]
+    if len({(pair_of(a.id, b.id), x) for a, b, x in ends}) > len(
+        {pair_of(a.id, b.id) for a, b, _ in ends}
+    ):
+        raise ReqlensError("A link cannot be both accepted and rejected.")
+    action, snapshot = decide(workspace, ends), workspace.snapshot
+    links = [snapshot.matrix.links[pair_of(first.id, second.id)] for first, second, _ in ends]
+    return Decided(links, action, next(filter(None, (caveat_on(snapshot, x) for x in links)), ""))
+
+
+def versions_of(artifacts: Iterable[Artifact]) -> dict[str, str]:
+    return {artifact.id: artifact.version for artifact in artifacts}
 
 
 def caveat_on(snapshot: Snapshot, link: Link) -> str:

@@ -56,6 +56,11 @@ def check(snapshot: Snapshot, *, use_baseline: bool = True) -> Checked:
     return checked
 
 
+def failing(snapshot: Snapshot) -> list[Fault]:
+    """As `check`, without what needs git or another workspace."""
+    return list(baseline.new_faults(snapshot, _own_faults(snapshot)[0])[0])
+
+
 def folded(found: Sequence[Fault]) -> Iterator[Fault]:
     """Many faults with one cause become one, which stands where the first did."""
     groups: dict[str, list[Fault]] = {}

@@ -1,14 +1,15 @@
-"""The review queue and the overview, for the side bar and for `reqlens review` alike."""
+"""The review of single pairs, and the overview for a side bar."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from reqlens import prose
 from reqlens.model import Artifact
-from reqlens.service import queries
+from reqlens.service import gate, queries
 from reqlens.service.view import View
 from reqlens.text.words import analyzer
 from reqlens.trace.coverage import Covered, coverage
+from reqlens.trace.fault import Fault
 from reqlens.trace.link import Link, Pair, State
 from reqlens.trace.placed import Placed
 
@@ -38,6 +39,8 @@ class Overview:
     dangling: list[tuple[Placed, list[Artifact]]]
     """Each with what its lost end has most likely become."""
     queue: list[Link]
+    faults: list[Fault]
+    """The others that fail the gate."""
 
 
 def needing_attention(view: View) -> list[Link]:
@@ -46,32 +49,36 @@ def needing_attention(view: View) -> list[Link]:
 
 
 def next_question(
-    view: View, skipped: Collection[Pair], first: Pair | None = None
+    view: View,
+    skipped: Collection[Pair],
+    first: Pair | None = None,
+    is_wanted: Callable[[Link], bool] | None = None,
 ) -> Question | None:
     """Stale, disputed and mentioned links come before the learner's questions."""
     guesses = view.questions(len(skipped) + _QUEUE)
-    queue = [
-        link
-        for link in needing_attention(view) + view.mentioned + guesses
-        if link.pair not in skipped
-    ]
-    link = next((link for link in queue if link.pair == first), queue[0] if queue else None)
+    queue = list(filter(is_wanted, needing_attention(view) + view.mentioned + guesses))
+    wanted = (link for link in queue if link.pair == first)
+    link = next(wanted, None) or next((link for link in queue if link.pair not in skipped), None)
     if not link:
         return None
-    terms = view.wording.shared_terms(link.source, link.target) if view.wording else []
-    shared = set(terms[:_HIGHLIGHTED_TERMS])
+    shared = highlighted_terms(view, link)
     changes = link.differences
     notes = [change.summary for change in changes] or [link.provenance]
     return Question(
         link=link,
-        passages=(_passage(view, link.source, shared), _passage(view, link.target, shared)),
+        passages=(passage(view, link.source, shared), passage(view, link.target, shared)),
         words=view.shared_words(link.source, link.target, _HIGHLIGHTED_TERMS),
         notes=notes if link.probability is None else list(view.reasons(link)),
         diff=[line for change in changes for line in change.lines],
     )
 
 
-def _passage(view: View, artifact: Artifact, terms: set[int]) -> Passage:
+def highlighted_terms(view: View, link: Link) -> set[int]:
+    terms = view.wording.shared_terms(link.source, link.target) if view.wording else []
+    return set(terms[:_HIGHLIGHTED_TERMS])
+
+
+def passage(view: View, artifact: Artifact, terms: set[int]) -> Passage:
     text = prose.excerpt(artifact, _SHOWN_CHARACTERS)
     words = analyzer(view.snapshot.contents.language_of(artifact.path))
     pieces, at = [], 0
@@ -91,4 +98,5 @@ def overview(view: View) -> Overview:
         attention=needing_attention(view),
         dangling=[(placed, queries.replacements(view, placed)) for placed in matrix.dangling],
         queue=view.questions(_QUEUE),
+        faults=[f for f in gate.failing(view.snapshot) if not isinstance(f.cause, Link | Placed)],
     )

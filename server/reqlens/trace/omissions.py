@@ -13,6 +13,7 @@ from reqlens.trace.declared import Unresolved
 from reqlens.trace.fault import Fault
 from reqlens.trace.snapshot import Snapshot
 
+DID_YOU_MEAN = " Did you mean "
 _MEANINGS_SHOWN = 3
 _MOST_COMPARISONS = 2_000_000
 """Of unknown ids with known ones. Past this, nobody reads the guesses anyway."""
@@ -88,7 +89,7 @@ def _why_unresolved(snapshot: Snapshot, found: Unresolved, *, may_guess: bool) -
     is_foreign = not similar and ids.prefix(name.casefold()) not in names.prefixes
     if may_guess and not similar:
         similar = next(iter(names.similar(citation, found.owner)), None)
-    guess = f" Did you mean {similar.name}?" if similar else ""
+    guess = f"{DID_YOU_MEAN}{similar.name}?" if similar else ""
     if not is_foreign:
         return f"No item is called {name}.{guess}", ""
     advice = guess or " If it is kept elsewhere, list its prefix under `external`."

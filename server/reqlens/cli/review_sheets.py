@@ -1,0 +1,138 @@
+"""The review of one requirement at a time."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from rich.console import Console
+from rich.text import Text
+
+from reqlens import prose
+from reqlens.cli import console, keys
+from reqlens.cli.review_pairs import highlighted, panel
+from reqlens.service import deciding, sheets
+from reqlens.service.sheets import Request, Row, Sheet
+from reqlens.service.view import View
+from reqlens.service.workspace import Workspace
+
+_LABELS = "1234567890abcdefghijklmnortvwxyz"
+_KEYS = {key: key for key in f"{_LABELS}psu/"} | {"\r": "\n", "\n": "\n"}
+_PROMPT = "[1-0] tick  [Enter] confirm  [/] search  {}[s]kip  [u]ndo  [q]uit"
+_LINES_OF_REQUIREMENT = 6
+_OTHER_LINES = 9
+_MOST_LINES_OF_CODE = 4
+
+
+def run(workspace: Workspace, learn: Callable[[], View], count: int | None, scope: str) -> int:
+    """Returns how many requirements were answered."""
+    history: dict[str, str] = {}
+    """By requirement, the action that answered it, or none if it was skipped."""
+    again = ""
+    while (answered := sum(map(bool, history.values()))) != count:
+        request, again = Request(again, scope, set(history)), ""
+        key, sheet, ticked = _fill_in(learn(), request)
+        if not sheet.requirement:
+            console.say("Every requirement has been gone through.")
+        if key == keys.QUIT or not sheet.requirement:
+            break
+        if key == "s":
+            history[sheet.requirement.id] = ""
+        elif key == "u" and history:
+            again, action_id = history.popitem()
+            if action_id:
+                deciding.undo(workspace, action_id)
+        elif key == "\n":
+            try:
+                history[sheet.requirement.id] = _confirm(workspace, sheet, ticked)
+            except deciding.ChangedError as error:
+                console.note(str(error))
+    return answered
+
+
+def _fill_in(view: View, request: Request) -> tuple[str, Sheet, list[str]]:
+    """Takes ticks and searches, until a key ends the sheet."""
+    ticked: list[str] = []
+    search = ""
+    while (sheet := sheets.sheet(view, replace(request, ticked=ticked, search=search))).requirement:
+        request, search = replace(request, id=sheet.requirement.id), ""
+        rows = _labelled(sheet)
+        _show(sheet, rows, ticked)
+        key = keys.read_key(_KEYS)
+        if key == "/":
+            search = keys.read_line("Search code and tests for: ")
+        elif key == "p":
+            inherited = (row.link.target.id for row in rows.values() if row.inherited)
+            ticked += [id_ for id_ in inherited if id_ not in ticked]
+        elif key in rows:
+            id_ = rows[key].link.target.id
+            ticked = [other for other in ticked if other != id_] + [id_] * (id_ not in ticked)
+        elif key not in _LABELS:
+            return key, sheet, ticked
+    return keys.QUIT, sheet, ticked
+
+
+def _labelled(sheet: Sheet) -> dict[str, Row]:
+    """Tests start at 6, however few functions there are."""
+    more = [*sheet.code[5:], *sheet.tests[5:], *sheet.found]
+    parts = zip(
+        (_LABELS, _LABELS[5:], _LABELS[10:]), (sheet.code[:5], sheet.tests[:5], more), strict=True
+    )
+    return {label: row for labels, rows in parts for label, row in zip(labels, rows, strict=False)}
+
+
+def _confirm(workspace: Workspace, sheet: Sheet, ticked: list[str]) -> str:
+    assert sheet.requirement
+    shown = (row.link.target for row in _labelled(replace(sheet, found=())).values())
+    ticks = (row.link.target for row in (*sheet.code, *sheet.tests) if row.link.target.id in ticked)
+    targets = {target.id: target for target in (*shown, *ticks)}
+    answers = [(sheet.requirement.id, id_, id_ in ticked) for id_ in targets]
+    seen = deciding.versions_of([sheet.requirement, *targets.values()])
+    decided = deciding.decide_as_seen(workspace, answers, seen)
+    if decided.caveat:
+        console.note(decided.caveat)
+    return decided.action.id if decided.action else ""
+
+
+def _show(sheet: Sheet, rows: dict[str, Row], ticked: list[str]) -> None:
+    assert sheet.requirement
+    screen = Console(highlight=False)
+    screen.clear()
+    screen.rule(Text(f"{sheet.covered:,} of {prose.counted(sheet.total, 'requirement')} covered"))
+    screen.print(panel(sheet.requirement, sheet.passage, _LINES_OF_REQUIREMENT))
+    if sheet.linked:
+        linked = ", ".join(link.target.label + " (stale)" * link.stale for link in sheet.linked)
+        screen.print(Text(f"Linked: {prose.printable(linked)}"), no_wrap=True, overflow="ellipsis")
+    room = (screen.height - _LINES_OF_REQUIREMENT - _OTHER_LINES) // max(1, len(rows)) - 1
+    heading = ""
+    for label, row in rows.items():
+        is_found = any(row is found for found in sheet.found)
+        if heading != (heading := "Found" if is_found else row.link.target.kind.capitalize()):
+            screen.print(Text(heading, "bold underline"))
+        for line in _lines(
+            label, row, row.link.target.id in ticked, min(room, _MOST_LINES_OF_CODE)
+        ):
+            screen.print(line, no_wrap=True, overflow="ellipsis")
+    if not rows:
+        screen.print(Text("Nothing shares a word with it. Search for its code, or skip it."))
+    parent = next((row.inherited for row in rows.values() if row.inherited), "")
+    screen.print(Text(_PROMPT.format(parent and f"[p] as for {prose.printable(parent)}  "), "bold"))
+
+
+def _lines(label: str, row: Row, is_ticked: bool, code_lines: int) -> list[Text]:
+    link, target = row.link, row.link.target
+    place = f"{target.path}:{target.first_line + row.first_match + 1}"
+    note = (
+        f"as for {row.inherited}"
+        if row.inherited
+        else link.probability and prose.percent(link.probability)
+    )
+    title = Text.assemble(
+        f"{label} [{'x' if is_ticked else ' '}] ",
+        (prose.printable(target.label), "bold green" if is_ticked else "bold"),
+        (prose.printable(f"  {note or ''}  {place}"), "dim"),
+    )
+    code = [
+        line
+        for line in highlighted(row.passage).split("\n")[row.first_match :]
+        if line.plain.strip()
+    ]
+    return [title, *(Text.assemble("      ", line) for line in code[: max(0, code_lines)])]

@@ -1,0 +1,85 @@
+import pytest
+
+from editor import Refused
+from project import CODE, CUT_OFF, REMIND, SPEC
+
+CITING = {
+    "a.py": "# Implements REQ-1, REQ-2\r\ndef f():\r\n    pass  # see REQ-1, not REQ-10\r\n",
+    "issues/1.md": "---\nimplements: [REQ-1]\n---\n# Dry\nAs REQ-1 says.\n",
+}
+
+
+def test_an_id_changes_everywhere_and_its_decisions_follow(kettle):
+    kettle.write(CITING).commit().run("accept", "REQ-1", CUT_OFF)
+    kettle.run("reject", "REQ-1", REMIND)
+    before = kettle.states()
+    done = kettle.run("rename", "REQ-1", "REQ-70")
+    assert done.stdout == "Renamed REQ-1 to REQ-70 in 4 places of 3 files.\n"
+    assert "the text of 1 still says REQ-1" in done.stderr
+    assert kettle.read("a.py") == CITING["a.py"].replace("REQ-1,", "REQ-70,")
+    assert kettle.states() == {(a.replace("REQ-1", "REQ-70"), b): x for (a, b), x in before.items()}
+    assert kettle.faults() == []
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [("docs/lid.sdoc", "LID-1", "LID-9"), ("docs/needs.rst", "REQ_CABLE", "REQ_CORD"),
+     ("docs/table.md", "SR-7", "SR-70")],
+)  # fmt: skip
+def test_other_formats_keep_their_links(formats, path, old, new):
+    formats.write({"z.py": f"# @implements {old}\ndef f():\n    pass\n"})
+    before, faults = formats.states(), formats.faults()
+    formats.run("rename", old, new)
+    assert new in formats.read(path)
+    renamed = {tuple(new if end == old else end for end in pair): x for pair, x in before.items()}
+    assert (formats.states(), formats.faults()) == (renamed, faults)
+
+
+def test_revisions_and_numbered_parts_are_kept(project):
+    project.write({
+        "spec.md": "## Boil\n`dsn~boil~2`\nIt boils.\n",
+        "srs.md": "## REQ-1: Save\n1. It shall write.\n2. It shall flush.\n",
+        "a.py": "# [impl->dsn~boil~2]\n# Implements REQ-1.2\ndef f():\n    pass\n",
+    })  # fmt: skip
+    project.run("rename", "dsn~boil", "dsn~heat")
+    project.run("rename", "REQ-1", "REQ-5")
+    assert project.read("a.py").startswith("# [impl->dsn~heat~2]\n# Implements REQ-5.2\n")
+
+
+@pytest.mark.parametrize(
+    ("files", "old", "new", "cause"),
+    [
+        ({}, "REQ-1", "req-2", "is taken"),
+        ({}, "REQ-1", "a b", "cannot be an id"),
+        ({}, "REQ-1", "boil", "would not read"),
+        ({}, "cut_off", "REQ-9", "is code"),
+        ({"b.py": "# Implements REQ-1 to REQ-3\n"}, "REQ-2", "REQ-9", "in another way"),
+        ({"reqs.csv": "ID,Text,Parent\nSW-1,It shall.,REQ-1\n"}, "REQ-1", "REQ-9", "an export"),
+        ({"requirements/UC-4.md": "# Brew\nIt shall brew.\n"}, "UC-4", "UC-5", "file name"),
+    ],
+)
+def test_a_renaming_that_would_break_something_changes_nothing(kettle, files, old, new, cause):
+    kettle.write(CITING | files).commit()
+    assert cause in kettle.run("rename", old, new, status=2).stderr
+    assert kettle.git("status", "--porcelain") == ""
+
+
+def test_stale_links_must_be_reviewed_first(kettle):
+    kettle.run("accept", "REQ-1", CUT_OFF)
+    kettle.replace(SPEC, "shall switch", "must switch")
+    assert "Review them first" in kettle.run("rename", "REQ-1", "REQ-9", status=2).stderr
+
+
+def test_the_editor_renames_from_any_place_and_in_unsaved_text(kettle, start):
+    editor = start(kettle.write(CITING))
+    editor.open(CODE)
+    editor.open(SPEC)
+    editor.type(CODE, "def remind", "# Implements REQ-1\ndef remind")
+    assert editor.ask("prepareRename", CODE, "cut_off") is None
+    assert editor.ask("prepareRename", SPEC, "REQ-1")["placeholder"] == "REQ-1"
+    found = editor.ask("rename", CODE, "REQ-1", newName="REQ-7")
+    assert len(found["documentChanges"]) == 4
+    assert "# Implements REQ-7\n" in editor.after(CODE, {"edit": found})
+    assert "## REQ-7: Dry" in editor.after(SPEC, {"edit": found})
+    with pytest.raises(Refused, match="is taken"):
+        editor.ask("rename", SPEC, "REQ-1", newName="REQ-2")
