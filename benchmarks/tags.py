@@ -1,6 +1,6 @@
 """Accuracy and speed of the tag learners on public trackers, and the experiments of TagRec's paper.
 
-    python benchmarks/tags.py TRACKERS
+    python benchmarks/tags.py TRACKERS [--rare-tags]
 
 The default learner's ranker is fitted anew for each tracker, from the others alone.
 """
@@ -12,6 +12,7 @@ from pathlib import Path
 from statistics import mean
 
 import click
+import numpy as np
 from msgspec.structs import replace
 
 import fit_tag_ranker
@@ -26,12 +27,39 @@ from reqlens.tags.registry import Factory
 from tables import Row, print_table
 
 SHOWN = 5
+NO_CORRECTION = TagRanker(inputs={"log membership": [0]}, biases=[0], outputs=[0], intercept=0)
 
 
 def factory(learner: str, ranker: TagRanker | None = None) -> Factory:
     if learner == "learned":
         return partial(LearnedMembership, ranker=ranker)
+    if learner == "membership":
+        return partial(LearnedMembership, ranker=NO_CORRECTION)
     return for_tags()[learner].load()
+
+
+def accuracy(
+    items: dict[str, list[Artifact]], rankers: dict[str, TagRanker], mode: str, learner: str
+) -> Row:
+    entry = "learned" if learner == "membership" else learner
+    scores = [
+        score(tagged, "english", entry, mode, SHOWN, factory(learner, rankers[name]))
+        for name, tagged in items.items()
+    ]
+    means = (mean(getattr(s, x) for s in scores) for x in ("recall_at_k", "precision_at_1", "mrr"))
+    return [mode, learner, *(s.recall_at_k for s in scores), *means]
+
+
+def candidate_recall(tagged: list[Artifact]) -> float:
+    """In frozen mode, the share of the real tags that reach the ranker, of those used before."""
+    split = int(len(tagged) * 0.8)
+    history = History(tagged[:split], "english")
+    extractor = LearnedMembership(history).extractor
+    found = [
+        np.isin(history.tags_of(item), extractor.candidates([replace(item, tags=())]).tags)
+        for item in tagged[split:]
+    ]
+    return 100 * float(np.concatenate(found).mean())
 
 
 def recall_and_precision(
@@ -68,36 +96,9 @@ def seconds_to_learn(name: str, tagged: list[Artifact]) -> float:
     return time.perf_counter() - started
 
 
-@click.command(help=__doc__)
-@options.trackers_folder
-@options.only("tracker")
-@fit_tag_ranker.moments_option
-def main(folder: Path, names: tuple[str, ...], moments: int) -> None:
-    items = {
-        name: tagged_by_age(trackers.items(folder, name)) for name in trackers.names(folder, names)
-    }
-    if len(items) < 2:
-        raise click.UsageError("It takes two trackers, as each one's ranker comes from the others.")
-    examples = {name: fit_tag_ranker.examples(tagged, moments) for name, tagged in items.items()}
-    rankers = {
-        name: fit_tag_ranker.fit([e for other, e in examples.items() if other != name])
-        for name in items
-    }
-    rows: list[Row] = []
-    for mode in ("frozen", "live"):
-        for learner in for_tags():
-            if (mode, learner) == ("live", "svm"):
-                continue  # a fit takes minutes, so it cannot keep up
-            scores = [
-                score(items[name], "english", learner, mode, SHOWN, factory(learner, rankers[name]))
-                for name in items
-            ]
-            averages = (
-                mean(getattr(s, x) for s in scores)
-                for x in ("recall_at_k", "precision_at_1", "mrr")
-            )
-            rows.append([mode, learner, *(s.recall_at_k for s in scores), *averages])
-    print_table(["Mode", "Learner", *items, "Recall@5", "Precision@1", "MRR"], rows)
+def print_experiments_and_speed(
+    items: dict[str, list[Artifact]], rankers: dict[str, TagRanker]
+) -> None:
     print_table(
         [
             "Recall / precision",
@@ -118,6 +119,42 @@ def main(folder: Path, names: tuple[str, ...], moments: int) -> None:
     print(
         f"Learning {name}: {ours:.1f} s, against {svm:.1f} s for the SVM ({svm / ours:.0f} times)"
     )
+
+
+@click.command(help=__doc__)
+@options.trackers_folder
+@options.only("tracker")
+@fit_tag_ranker.moments_option
+@click.option("--rare-tags", is_flag=True, help="Score only rare tags that texts often name.")
+def main(folder: Path, names: tuple[str, ...], moments: int, rare_tags: bool) -> None:
+    items = {
+        name: tagged_by_age(trackers.items(folder, name)) for name in trackers.names(folder, names)
+    }
+    if len(items) < 2:
+        raise click.UsageError("It takes two trackers, as each one's ranker comes from the others.")
+    examples = {name: fit_tag_ranker.examples(tagged, moments) for name, tagged in items.items()}
+    rankers = {
+        name: fit_tag_ranker.fit([x for other in items if other != name for x in examples[other]])
+        for name in items
+    }
+    learners = ["learned", "membership"]
+    if rare_tags:
+        items = {name: tagged_by_age(trackers.with_rare_tags(x)) for name, x in items.items()}
+    else:
+        learners += [learner for learner in for_tags() if learner not in learners]
+    print_table(
+        ["Mode", "Learner", *items, "Recall@5", "Precision@1", "MRR"],
+        (
+            accuracy(items, rankers, mode, learner)
+            for mode in ("frozen", "live")
+            for learner in learners
+            if (mode, learner) != ("live", "svm")  # a fit takes minutes, so it cannot keep up
+        ),
+    )
+    recalls = (f"{name} {candidate_recall(tagged):.1f}" for name, tagged in items.items())
+    print(f"Known tags among the candidates: {', '.join(recalls)}\n")
+    if not rare_tags:
+        print_experiments_and_speed(items, rankers)
 
 
 if __name__ == "__main__":

@@ -6,15 +6,18 @@ A tracker is a `NAME.jsonl.gz` with one item per line, oldest first, each with `
 
 import gzip
 import json
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 import click
 import msgspec
+from msgspec.structs import replace
 
 from reqlens.config import Group
 from reqlens.model import Artifact, Kind
 from reqlens.sources import readers
+from reqlens.tags import spelling
 
 WORK_ITEMS = Group(kind=Kind.WORK_ITEM, include=("items/**",))
 
@@ -50,6 +53,34 @@ def items(folder: Path, name: str) -> list[Artifact]:
             "english",
         ).artifacts
     ]
+
+
+def with_rare_tags(tracker: Sequence[Artifact]) -> list[Artifact]:
+    """Keeps the tags that a third of their items name, except the commonest hundredth of all."""
+    uses, named = _uses(tracker), Counter[str]()
+    for item in tracker:
+        letters = "".join(filter(str.isalnum, f"{item.title}{item.text}".lower()))
+        named.update(key for tag in item.tags if (key := spelling.key(tag.name)) in letters)
+    rare = uses.most_common()[len(uses) // 100 :]
+    return _with_only(tracker, {key for key, count in rare if 3 * named[key] >= count})
+
+
+def with_few_tags(tracker: Sequence[Artifact]) -> list[Artifact]:
+    """Keeps the 20 commonest tags, as in a project that chooses from a fixed list."""
+    return _with_only(tracker, {key for key, _ in _uses(tracker).most_common(20)})
+
+
+def _uses(tracker: Sequence[Artifact]) -> Counter[str]:
+    return Counter(spelling.key(tag.name) for item in tracker for tag in item.tags)
+
+
+def _with_only(tracker: Sequence[Artifact], keys: set[str]) -> list[Artifact]:
+    """Leaves out the items that keep no tag."""
+    trimmed = (
+        replace(item, tags=tuple(tag for tag in item.tags if spelling.key(tag.name) in keys))
+        for item in tracker
+    )
+    return [item for item in trimmed if item.tags]
 
 
 def _markdown(line: str) -> str:

@@ -7,6 +7,10 @@ from hypothesis import strategies as st
 from reqlens.config import TagSettings
 from reqlens.sources import readers
 from reqlens.tags import spelling
+from reqlens.tags.connections import Connections
+from reqlens.tags.features import CANDIDATES
+from reqlens.tags.history import History
+from reqlens.tags.mentions import Mentions
 from reqlens.tags.tagger import Tagger
 
 TEXT = "# Alarm tone stutters\nThe alarm repeats its tone.\n"
@@ -118,3 +122,78 @@ def test_tags_may_have_several_words_in_any_order(learner):
     items = [item(n, [tag], text) for n, (tag, text) in enumerate([*texts.items()] * 3)]
     tagger = Tagger(items, "english", TagSettings(learner=learner))
     assert tagger.suggest(item(20, [], "The battery is low."), ())[0].name == "low battery alarm"
+
+
+def crowded(*rare):
+    """Has more tags than there is room for among the candidates. The given ones are long unused."""
+    old = [item(n, [f'"{tag}"'], f"# Odd one\nSee {tag}.") for n, tag in enumerate(rare)]
+    new = [item(100 + n, ["chore", f"batch{n}"], "# Routine work") for n in range(CANDIDATES + 50)]
+    return Tagger(old + new, "english", TagSettings())
+
+
+@pytest.mark.parametrize(
+    ("tag", "written"),
+    [
+        ("listview", "ListView"),
+        ("listview", "list views"),
+        ("ListView", "listview"),
+        ("dark-mode", "Dark Mode"),
+        ("proxies", "proxy"),
+        ("area/scheduler", "scheduler"),
+        ("type: memory leak", "leaking memory"),
+        ("5.4.0", "5.4.0"),
+        ("größe", "Größe"),
+    ],
+)
+def test_a_rare_tag_is_offered_when_the_title_names_it(tag, written):
+    tagger = crowded(tag)
+    assert tag in [x.name for x in tagger.suggest(item(999, [], f"# Trouble: {written}"))[:3]]
+    assert tag not in [x.name for x in tagger.suggest(item(999, [], "# Routine work"))]
+
+
+def namings(items, title):
+    """Whether a title names each tag, and how often that has been right."""
+    history, asked = History(items, "english"), item(999, [], f"# {title}")
+    titles = history.counted([x.title_terms for x in history.items])
+    counts = history.counted([asked.title_terms])
+    found = Mentions(history, titles, history.counts).namings([asked], counts, counts)[0]
+    named = {name for name, flag in zip(history.names, found.is_named[0], strict=True) if flag}
+    return named, dict(zip(history.names, found.record.precision, strict=True))
+
+
+def test_a_first_word_is_a_prefix_only_if_many_tags_share_it():
+    tags = ["area-pump", "area-lid", "area-tap", "low-battery", "low-water", "art"]
+    named, _ = namings([item(1, tags, "# Anything")], "Restart the pump on battery")
+    assert named == {"area-pump"}
+
+
+def test_a_mention_counts_as_much_as_its_record():
+    items = [item(n, ["pump"], "# The pump and the lid") for n in range(2, 20)]
+    _, precision = namings([item(1, ["lid", "tap"], "# The lid and the tap"), *items], "Anything")
+    assert precision["pump"] > 0.9 > precision["tap"] > 0.1 > precision["lid"]
+
+
+def test_an_untried_tag_gets_the_record_of_the_projects_other_tags():
+    def trust(tags):
+        items = [item(n, tags, "# The pump and the lid") for n in range(2, 12)]
+        return namings([item(1, ["pump", "lid", "tap"], "# Tap"), *items], "Tap")[1]["tap"]
+
+    assert trust(["pump", "lid"]) > 0.6 > 0.2 > trust(["chore"])
+
+
+def test_a_word_can_speak_against_a_tag():
+    texts = [("hardware", "# The pump fails"), ("software", "# The pump fails in simulation")]
+    history = History([item(n, [tag], x) for n, (tag, x) in enumerate(texts * 10)], "english")
+    connections = Connections(history.items, history.analyzer)
+    evidence = connections.evidence(item(99, [], "# Simulation"))
+    assert evidence[connections.columns["hardware"]] < 0 < evidence[connections.columns["software"]]
+
+
+def test_the_opening_of_a_title_counts_but_is_not_shown_as_a_word():
+    texts = [("hardware", "# Pump: display fails"), ("software", "# Display: pump fails")] * 10
+    items = [item(n, [tag], text) for n, (tag, text) in enumerate(texts)]
+    tagger = Tagger(items, "english", TagSettings())
+    for tag, text in texts[:2]:
+        best = tagger.suggest(item(99, [], text))[0]
+        assert (best.name, set(best.words)) == (tag, {"pump", "display", "fails"})
+        assert set(tagger.defining_words(tag, 3)) == {"pump", "display", "fails"}

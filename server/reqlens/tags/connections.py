@@ -2,6 +2,7 @@
 
 With θ = -log(1 - C), the paper's equation 3 reads μ = 1 - exp(-x·θ), where x holds the weights of
 an item's words. Each tagged item, oldest first, moves θ one step towards its own tags.
+Unlike the paper's, θ may be negative: "Android" in a title speaks against the tag `ios`.
 """
 
 from collections import deque
@@ -13,8 +14,8 @@ import numpy as np
 
 from reqlens.model import Artifact
 from reqlens.numeric.vectors import Floats, Integers
-from reqlens.tags import spelling
-from reqlens.text.words import Analyzer
+from reqlens.tags import phrases, spelling
+from reqlens.text.words import Analyzer, term_of
 
 _REMEMBERED_ITEMS = 4000
 _FORGOTTEN_AT_ONCE = 1000
@@ -22,8 +23,11 @@ _FORGOTTEN_AT_ONCE = 1000
 _UNDOABLE_STEPS = 300
 """People edit recent items. An edit to an older one starts the learning afresh."""
 _STEP = 0.3
-_NAME_WEIGHT = 0.5
+_HALF_STEP_AT = 0.3
+"""The membership at which a step is half as long as at 0."""
+_NAME_WEIGHT = 0.4
 _NEGLIGIBLE = 0.004
+_OPENING_WEIGHT = 0.3
 
 
 class _Lesson(NamedTuple):
@@ -69,21 +73,25 @@ class Connections:
         for lesson in lessons:
             self._learn(lesson)
 
-    def membership(self, item: Artifact) -> Floats:
-        """In each tag that has a column."""
+    def evidence(self, item: Artifact) -> Floats:
+        """x·θ, for each tag that has a column."""
         _, rows, weights = self._words(item)
-        return np.asarray(1 - np.exp(-(weights @ self._theta[rows])))
+        return np.asarray(weights @ self._theta[rows])
 
     def contributions(self, item: Artifact, columns: list[int]) -> tuple[Integers, Floats]:
         """The item's terms, and what each adds to some tags."""
         terms, rows, weights = self._words(item)
-        return terms, weights[:, None] * self._theta[np.ix_(rows, np.array(columns, int))]
+        is_word = terms >= 0
+        cells = np.ix_(rows[is_word], np.array(columns, int))
+        return terms[is_word], weights[is_word, None] * self._theta[cells]
 
-    def strengths(self, key: str) -> tuple[list[int], Floats]:
+    def strengths(self, key: str) -> tuple[Integers, Floats]:
         """Every term, and how much it says for a tag in a typical item."""
         if key not in self.columns:
-            return [], np.zeros(0)
-        return list(self._rows), self._theta[:, self.columns[key]] * np.log1p(self._holders)
+            return np.zeros(0, int), np.zeros(0)
+        terms = np.array(list(self._rows), int)
+        strengths = self._theta[:, self.columns[key]] * np.log1p(self._holders)
+        return terms[terms >= 0], strengths[terms >= 0]
 
     def _shared_with(self, previous: "Connections") -> int:
         """How many of the predecessor's lessons can stand."""
@@ -108,17 +116,15 @@ class Connections:
         for tag in item.tags:
             if (key := spelling.key(tag.name)) not in self.columns:
                 self.columns[key] = len(self.columns)
-                words = dict.fromkeys(self._analyzer.terms(tag.name))
+                words = dict.fromkeys(self._analyzer.terms(phrases.subject(tag.name)))
                 new_tags.append(
                     (self.columns[key], [self._rows.setdefault(w, len(self._rows)) for w in words])
                 )
-        bag = np.frombuffer(item.terms, np.int32)
-        rows = np.array(
-            [self._rows.setdefault(term, len(self._rows)) for term in bag[::2].tolist()], int
-        )
+        terms, counts = _inputs(item)
+        rows = np.array([self._rows.setdefault(term, len(self._rows)) for term in terms], int)
         tags = [self.columns[spelling.key(tag.name)] for tag in item.tags]
         self._shapes.append((len(self._rows), len(self.columns)))
-        return _Lesson(rows, bag[1::2], tags, new_tags)
+        return _Lesson(rows, counts, tags, new_tags)
 
     def _learn(self, lesson: _Lesson) -> None:
         rows, counts, tags, new_tags = lesson
@@ -128,31 +134,47 @@ class Connections:
         self._seen += 1
         self._holders[rows] += 1
         weights = self._weights(self._holders[rows], counts)
-        membership = 1 - np.exp(-(weights @ self._theta[rows, :width]))
-        error = -membership
+        predicted = membership(weights @ self._theta[rows, :width])
+        error = -predicted
         error[tags] += 1
         moved = np.flatnonzero(np.abs(error) > _NEGLIGIBLE)
-        step = _STEP * error[moved] * 0.1 / (membership[moved] + 0.1)
+        step = _STEP * error[moved] / (1 + predicted[moved] / _HALF_STEP_AT)
         cells = (rows * self._theta.shape[1])[:, None] + moved
         replaced = self._theta.take(cells)
-        self._theta.put(cells, np.maximum(replaced + weights[:, None] * step, 0))
+        self._theta.put(cells, replaced + weights[:, None] * step)
         self._steps.append(_Step(rows, moved, replaced))
 
     def _words(self, item: Artifact) -> tuple[Integers, Integers, Floats]:
-        bag = np.frombuffer(item.terms, np.int32)
-        rows = np.array([self._rows.get(term, -1) for term in bag[::2].tolist()], int)
+        terms, counts = _inputs(item)
+        rows = np.array([self._rows.get(term, -1) for term in terms], int)
         is_known = rows >= 0
         holders = np.zeros(len(rows), np.float32)
         holders[is_known] = self._holders[rows[is_known]]
-        return bag[::2][is_known], rows[is_known], self._weights(holders + 1, bag[1::2])[is_known]
+        weights = self._weights(holders + 1, counts)
+        return np.array(terms)[is_known], rows[is_known], weights[is_known]
 
     def _weights(self, holders: Floats, counts: Integers) -> Floats:
         """IDF is taken over the items seen so far, so that later items change no earlier step."""
-        idf = np.log((self._seen + 2) / (holders + 0.5))
-        weights = (counts**0.7 * idf**0.7).astype(np.float32)
-        return np.asarray(weights / max(float(np.sqrt(weights @ weights)), 1e-9))
+        weights = np.sqrt(np.log((self._seen + 2) / (holders + 0.5)))
+        words = weights[:-1]
+        words *= counts**0.7
+        words /= max(float(words @ words), 1e-9) ** 0.5
+        weights[-1] = _OPENING_WEIGHT
+        return np.asarray(weights)
+
+
+def membership(evidence: Floats) -> Floats:
+    return np.asarray(1 - np.exp(-np.maximum(evidence, 0)))
+
+
+def _inputs(item: Artifact) -> tuple[list[int], Integers]:
+    """The item's terms and their counts. One more term, a negative one, is the title's opening."""
+    bag = np.frombuffer(item.terms, np.int32)
+    return [*bag[::2].tolist(), ~term_of(phrases.opening(item.title))], bag[1::2]
 
 
 def _teach_the_same(first: Artifact, second: Artifact) -> bool:
+    if first is second:
+        return True
     tags, other_tags = ([tag.name for tag in item.tags] for item in (first, second))
-    return first.terms == second.terms and tags == other_tags
+    return (first.terms, first.title, tags) == (second.terms, second.title, other_tags)

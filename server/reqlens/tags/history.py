@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property, lru_cache
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -18,6 +18,7 @@ from reqlens.tags import spelling
 from reqlens.text.words import analyzer, pack
 
 _TF_EXPONENT = 0.7
+_RECENT = 60
 _JIRA_DATES = ("%d/%b/%y %I:%M %p", "%d/%b/%y %H:%M", "%d/%b/%y")
 
 
@@ -43,16 +44,17 @@ def order_of(item: Artifact) -> tuple[float, str, int]:
 
 class History:
     def __init__(self, items: Sequence[Artifact], language: str) -> None:
-        self.analyzer = analyzer(language)
+        self.language, self.analyzer = language, analyzer(language)
         dated = sorted(((order_of(item), item) for item in items if item.tags), key=itemgetter(0))
         self.items = [item for _, item in dated]
         self.days: Floats = np.array([order[0] for order, _ in dated])
         self._rows = {item.id: row for row, item in enumerate(self.items)}
-        self.spellings = spelling.Spellings(self.items)
+        applied = [tag.name for item in self.items for tag in item.tags]
+        self.spellings = spelling.Spellings(applied)
         self.names = [names[0] for names in self.spellings.by_key.values()]
         """Each tag in its commonest spelling, the most used first."""
         self.numbers = {key: number for number, key in enumerate(self.spellings.by_key)}
-        self.tagging = self._tagging()
+        self.tagging = self._tagging(applied)
         """Items by tags."""
         counts = vectors.counts([item.terms for item in self.items])
         name_counts = vectors.counts([_name_bag(name, language) for name in self.names])
@@ -86,12 +88,25 @@ class History:
     def uses(self) -> Integers:
         return np.bincount(self.tagging.indices, minlength=len(self.names))
 
-    def _tagging(self) -> Sparse:
+    @cached_property
+    def by_tag(self) -> Sparse:
+        """Tags by items."""
+        return self.tagging.T.tocsr()
+
+    @cached_property
+    def first_uses(self) -> Integers:
+        return np.asarray(self.by_tag.indices[self.by_tag.indptr[:-1]])
+
+    @cached_property
+    def recency(self) -> Floats:
+        """A weight for each item, which falls from 1 with age."""
+        ages = np.arange(len(self), 0, -1, dtype=np.float32)
+        return np.asarray(1 / (1 + ages / (_RECENT + len(self) / 8)))
+
+    def _tagging(self, applied: Sequence[str]) -> Sparse:
         numbers = {name: self.numbers[spelling.key(name)] for name in self.spellings.uses}
-        columns = np.array(
-            [numbers[tag.name] for item in self.items for tag in item.tags], np.int32
-        )
-        ends = np.cumsum([0, *(len(item.tags) for item in self.items)], dtype=np.int32)
+        columns = np.fromiter(map(numbers.__getitem__, applied), np.int32, len(applied))
+        ends = np.cumsum([0, *map(len, map(attrgetter("tags"), self.items))], dtype=np.int32)
         parts = np.ones(len(columns), np.float32), columns, ends
         tagging = csr_array(parts, shape=(len(self.items), len(self.names)))
         tagging.sum_duplicates()

@@ -16,9 +16,14 @@ from reqlens.tags.features import Candidates, FeatureExtractor
 from reqlens.tags.history import History
 from reqlens.tags.learner import REASONS, Ranking, TagLearner
 
+_RANKED = 50
+
 
 class TagRanker(msgspec.Struct):
-    """A network with one hidden layer. benchmarks/fit_tag_ranker.py fits the one that ships."""
+    """A network with one hidden layer that corrects the membership.
+
+    benchmarks/fit_tag_ranker.py fits the one that ships.
+    """
 
     inputs: dict[str, list[float]]
     """For each feature, its weight in each hidden unit."""
@@ -31,7 +36,8 @@ class TagRanker(msgspec.Struct):
         hidden = np.tanh(
             candidates.table(list(self.inputs)) @ weights + np.array(self.biases, np.float32)
         )
-        return np.asarray(expit(hidden @ np.array(self.outputs) + self.intercept))
+        correction = hidden @ np.array(self.outputs, np.float32) + self.intercept
+        return np.asarray(expit(candidates.baseline + correction))
 
 
 @cache
@@ -56,7 +62,7 @@ class LearnedMembership:
         candidates = self.extractor.candidates(items)
         ranker = self._ranker or shipped_ranker()
         strengths = np.where(candidates.is_possible, ranker.probability(candidates), 0)
-        order = np.lexsort((candidates.tags, -strengths), axis=1)
+        order = np.lexsort((candidates.tags, -strengths), axis=1)[:, :_RANKED]
         tags = np.take_along_axis(candidates.tags, order, axis=1)
         strengths = np.take_along_axis(strengths, order, axis=1)
         return [
@@ -69,11 +75,12 @@ class LearnedMembership:
         terms, shares = self._connections.contributions(item, [c or 0 for c in columns])
         best = np.argsort(-shares, axis=0, kind="stable")[:REASONS]
         is_telling = np.take_along_axis(shares, best, axis=0) > 0.001
+        found = np.where(is_telling, terms[best], -1).T.tolist()
         return [
-            [] if column is None else terms[best[is_telling[:, at], at]].tolist()
-            for at, column in enumerate(columns)
+            [] if column is None else [term for term in own if term >= 0]
+            for column, own in zip(columns, found, strict=True)
         ]
 
     def defining_terms(self, tag: int, count: int) -> list[int]:
         terms, strengths = self._connections.strengths(self._keys[tag])
-        return [terms[at] for at in vectors.best_of(strengths, count) if strengths[at] > 0]
+        return [int(terms[at]) for at in vectors.best_of(strengths, count) if strengths[at] > 0]

@@ -5,8 +5,6 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
-from reqlens.model import Artifact
-
 _SEPARATOR = re.compile(r"(?<!\d)[-_ ]+|[-_ ]+(?!\d)")
 _PLURAL = re.compile(r"(?<=[a-z]{2}[a-rtv-z])(?<!i)s$|(?<=[a-z]ss)es$|(?<=[a-z]x)es$")
 _NOT_PLURALS = frozenset({"windows", "https", "news", "macos", "canvas", "ios", "dns", "aws"})
@@ -20,8 +18,8 @@ def key(tag: str) -> str:
 
 
 class Spellings:
-    def __init__(self, items: Iterable[Artifact]) -> None:
-        self.uses = Counter([tag.name for item in items for tag in item.tags])
+    def __init__(self, applied: Iterable[str]) -> None:
+        self.uses = Counter(applied)
         self.by_key: dict[str, list[str]] = {}
         """Each tag's spellings, the commonest first."""
         for name in sorted(self.uses, key=lambda name: (-self.uses[name], name.swapcase())):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 import numpy as np
@@ -14,7 +15,7 @@ from reqlens.tags import spelling
 from reqlens.tags.history import History
 from reqlens.tags.learner import Ranking, TagLearner
 from reqlens.tags.registry import TAG_LEARNERS
-from reqlens.text.words import unpack
+from reqlens.text.words import analyzer, unpack
 from reqlens.trace.contents import Contents
 
 _BATCH = 256
@@ -132,7 +133,7 @@ class Tagger:
         return self._learner.defining_terms(number, count)
 
     def _words_of(self, item: Artifact) -> dict[int, str]:
-        return self.history.analyzer.spellings(f"{item.title}\n{item.text}")
+        return _words_in(f"{item.title}\n{item.text}", self.language)
 
     def _with_feedback(self, ranking: Ranking, dismissed: Collection[str]) -> Ranking:
         if not dismissed:
@@ -142,6 +143,12 @@ class Tagger:
             (tag, strength * (_DISMISSED if tag in unwanted else 1)) for tag, strength in ranking
         ]
         return sorted(halved, key=lambda entry: -entry[1])
+
+
+@lru_cache(maxsize=1)
+def _words_in(text: str, language: str) -> dict[int, str]:
+    """One completion asks twice: for the reasons, and for new tags."""
+    return analyzer(language).spellings(text)
 
 
 class Taggers:
