@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from reqlens.config import TagSettings
 from reqlens.sources import readers
 from reqlens.tags import spelling
+from reqlens.tags.centroids import Centroids
 from reqlens.tags.connections import Connections
 from reqlens.tags.features import CANDIDATES
 from reqlens.tags.history import History
@@ -197,3 +198,11 @@ def test_the_opening_of_a_title_counts_but_is_not_shown_as_a_word():
         best = tagger.suggest(item(99, [], text))[0]
         assert (best.name, set(best.words)) == (tag, {"pump", "display", "fails"})
         assert set(tagger.defining_words(tag, 3)) == {"pump", "display", "fails"}
+
+
+def test_a_topic_is_more_coherent_than_a_stage_of_work():
+    topics = [("pump", "# The pump leaks"), ("lid", "# A lid rattles"), ("tap", "# Hot tap drips")]
+    items = [item(n, [topics[n % 3][0], "triaged"], topics[n % 3][1]) for n in range(15)]
+    history = History(items, "english")
+    coherence = dict(zip(history.names, Centroids(history, history.counts).coherence, strict=True))
+    assert coherence["pump"] > 0.9 > 0.4 > coherence["triaged"]

@@ -139,12 +139,12 @@ def test_twins_hover_and_references(demo, start):
 
 @pytest.mark.parametrize("value", [">-\n  doc, power", "doc,\n  power", "[doc, low\n  power]"])
 def test_a_wrapped_value_is_never_edited_at_a_guessed_place(demo, start, value):
-    text = f"---\ntags: {value}\nimplements: >\n  SRS-1X4, SRS-144\n---\n# Alarms: tone is mute\n"
+    text = f"---\ntags: {value}\nimplements: >\n  SRS-1X4, SRS-144\n---\n# The alarm is silent\n"
     editor = start(demo.write({"issues/31.md": text}))
     editor.open("issues/31.md")
     fixes = editor.actions("issues/31.md", "tags") | editor.actions("issues/31.md", "implements")
     fixed = [editor.after("issues/31.md", fixes[title]) for title in fixes if "Change" in title]
     assert fixed == [text.replace("[doc", "[docs")] * value.startswith("[")
-    done = demo.run("tags", "issues/31.md", "--write", "--yes", "--top", 1)
+    done = demo.run("tags", "issues/31.md", "--write", "--yes", "--top", 1, "--threshold", 0.1)
     assert (done.stdout, "each on one line" in done.stderr) == ("Nothing could be written.\n", True)
     assert demo.read("issues/31.md") == text

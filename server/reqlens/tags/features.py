@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from reqlens.model import Artifact
-from reqlens.numeric import vectors
 from reqlens.numeric.vectors import Flags, Floats, Integers
 from reqlens.tags import phrases
+from reqlens.tags.centroids import Centroids
 from reqlens.tags.connections import Connections, membership
 from reqlens.tags.history import History
 from reqlens.tags.mentions import Mentions
@@ -47,9 +47,7 @@ class FeatureExtractor:
         titles = history.counted([item.title_terms for item in history.items[studied]])
         texts = history.counts[studied]
         self._mentions = Mentions(history, titles, texts)
-        recent = vectors.scale_rows(history.weighted(texts), history.recency[studied])
-        self._centroids = vectors.unit_rows(history.by_tag[:, studied] @ recent).T.tocsr()
-        """Terms by tags."""
+        self._centroids = Centroids(history, texts)
 
     def candidates(self, items: Sequence[Artifact]) -> Candidates:
         history, when = self._history, self._timeline.moments(items)
@@ -62,7 +60,7 @@ class FeatureExtractor:
             evidence[row, self._learned_tags] = self._connections.evidence(item)
         uses = history.uses.astype(np.float32) - saved
         memberships = membership(evidence)
-        likeness = (history.weighted(counts) @ self._centroids).toarray()
+        likeness = self._centroids.likeness(counts)
         namings = self._mentions.namings(items, titles, counts)
         opens = self._mentions.spelled_out([phrases.opening(item.title) for item in items])
         shares = self._timeline.popularity(when)
@@ -83,6 +81,7 @@ class FeatureExtractor:
             "share of membership": memberships[cells] / (memberships.sum(axis=1)[:, None] + 0.05),
             "opens the title": opens[cells].astype(np.float32),
             "likeness against the best": _against_the_best(likeness[cells], 0.01),
+            "coherence": 2 * np.sqrt(self._centroids.coherence[tags]),
             "log frequency": np.log((uses[cells] + 0.5) / (len(history) + 1)) / 5,
             "has tags": np.minimum(chosen.sum(axis=1, keepdims=True), 4) / 2,
         }

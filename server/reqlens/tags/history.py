@@ -45,7 +45,7 @@ def order_of(item: Artifact) -> tuple[float, str, int]:
 class History:
     def __init__(self, items: Sequence[Artifact], language: str) -> None:
         self.language, self.analyzer = language, analyzer(language)
-        dated = sorted(((order_of(item), item) for item in items if item.tags), key=itemgetter(0))
+        dated = sorted([(order_of(item), item) for item in items if item.tags], key=itemgetter(0))
         self.items = [item for _, item in dated]
         self.days: Floats = np.array([order[0] for order, _ in dated])
         self._rows = {item.id: row for row, item in enumerate(self.items)}

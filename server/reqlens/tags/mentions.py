@@ -14,7 +14,7 @@ from reqlens.tags import phrases
 from reqlens.tags.history import History
 from reqlens.text.words import analyzer, pack
 
-_SEARCHED_CHARACTERS = 4000
+_SEARCHED_CHARACTERS = 2000
 _PRIOR_MENTIONS = 1.5
 """The project's average counts as so many mentions of each tag."""
 
