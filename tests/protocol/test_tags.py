@@ -145,6 +145,6 @@ def test_a_wrapped_value_is_never_edited_at_a_guessed_place(demo, start, value):
     fixes = editor.actions("issues/31.md", "tags") | editor.actions("issues/31.md", "implements")
     fixed = [editor.after("issues/31.md", fixes[title]) for title in fixes if "Change" in title]
     assert fixed == [text.replace("[doc", "[docs")] * value.startswith("[")
-    done = demo.run("tags", "issues/31.md", "--write", "--yes", "--top", 1)
+    done = demo.run("tags", "issues/31.md", "--write", "--yes", "--top", 1, "--threshold", 0.1)
     assert (done.stdout, "each on one line" in done.stderr) == ("Nothing could be written.\n", True)
     assert demo.read("issues/31.md") == text
