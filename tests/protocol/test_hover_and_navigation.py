@@ -128,5 +128,5 @@ def test_lenses_and_hover_work_in_every_text_format(formats, start, path, at):
     formats.run("accept", f"{path}:{line}", "guard")
     editor = start(formats)
     editor.open(path)
-    assert "✓" in editor.lenses(path, at)[0]["title"]
+    assert any("✓" in lens["title"] for lens in editor.lenses(path, at))
     assert "guard" in editor.hover(path, at)

@@ -5,7 +5,6 @@ import logging
 import threading
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
-from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -92,8 +91,10 @@ class Server(LanguageServer):
 
     def capability(self, path: str) -> Any:
         """What the client declared under a dotted name, or None."""
-        names = path.split(".")
-        return reduce(lambda part, name: getattr(part, name, None), names, self.client_capabilities)
+        found: Any = self.client_capabilities
+        for name in path.split("."):
+            found = getattr(found, name, None)
+        return found
 
     # Folders
 

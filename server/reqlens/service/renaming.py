@@ -32,7 +32,8 @@ def check_renamable(snapshot: Snapshot, item: Artifact) -> None:
         end and end.name == item.name and end.fingerprint != item.fingerprint for end in anchors
     ):
         raise ReqlensError(
-            f"{item.name} has changed since its links were decided. Review them first, or they would be lost."
+            f"{item.name} has changed since its links were decided. "
+            "Review them first, or they would be lost."
         )
 
 
@@ -79,8 +80,8 @@ def _places(snapshot: Snapshot, item: Artifact, buffer: Buffer) -> Iterator[tupl
         line = buffer.line(span.line)
         if not (found := name.search(line, span.start, span.end or len(line))):
             raise ReqlensError(
-                f"Nothing was renamed: {file.path}:{span.line + 1} names {item.name} in another way. "
-                "Write the id out there first."
+                f"Nothing was renamed: {file.path}:{span.line + 1} names {item.name} in another "
+                "way. Write the id out there first."
             )
         yield span.line, *found.span()
 
@@ -93,14 +94,9 @@ def _outline(file: SourceFile, name: str) -> list[object]:
         id_ = id_.casefold()
         return id_.removeprefix(own) if own in (id_, clauses.whole_of(id_)) else id_
 
-    items = [
-        (neutral(a.name), a.kind, a.fingerprint) for a in file.artifacts if a.shape is Shape.ITEM
-    ]
+    items = (a for a in file.artifacts if a.shape is Shape.ITEM and a.rule != clauses.RULE)
+    written = (c for c in file.citations if c.syntax is not Syntax.NESTING)
     return [
-        *items,
-        *(
-            (neutral(c.name), c.role, c.owner)
-            for c in file.citations
-            if ids.could_be_cited(c.name) or c.required
-        ),
+        *((neutral(item.name), item.kind, item.fingerprint) for item in items),
+        *((neutral(c.name), c.role, c.owner) for c in written if ids.could_be_cited(c.name)),
     ]

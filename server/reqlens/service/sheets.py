@@ -113,14 +113,12 @@ def _in_scope(view: View, rows: list[Covered], scope: str) -> list[Covered]:
     if not scope:
         return rows
     if any(f"{path}/".startswith(f"{scope}/") for path in snapshot.catalog.files):
-        # A folder of code has the requirements that it serves, or probably does.
+        # A folder of code has the requirements that were decided on it, or are suggested for it.
         links = [*snapshot.matrix, *(view.suggestions.suggested() if view.suggestions else ())]
         wanted = {
             link.source.id
             for link in links
-            if link.state is not State.REJECTED
-            and _is_to_code(link)
-            and is_in_scope(link.target, scope)
+            if _is_to_code(link) and is_in_scope(link.target, scope)
         }
     else:
         wanted, waiting = set(), [lookup.find(snapshot.catalog, scope)]
