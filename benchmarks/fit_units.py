@@ -29,7 +29,7 @@ from reqlens.links.learners.units import UnitLearner
 from reqlens.links.units import ranker
 from reqlens.links.units.batch import Batch, Units
 from reqlens.links.units.context import Context
-from reqlens.links.units.evidence import Evidence
+from reqlens.links.units.scaling import ScaledSignals
 from reqlens.links.units.signals.base import named
 from reqlens.links.units.weights import FILE, Network, Weights, shipped
 from reqlens.numeric.vectors import Flags, Floats
@@ -54,8 +54,8 @@ class Fitter:
         varied = (each for case in cases for each in unit_cases.variations(case))
         self._cases = [*cases, *(each for each in varied if each.links and each.corpus.is_split)]
         self._pools = {case: ranker.pool_of(Units(case.inputs), current) for case in self._cases}
-        self._evidence = {
-            case: Evidence(pool, current.signals) for case, pool in self._pools.items()
+        self._signals = {
+            case: ScaledSignals(pool, current.signals) for case, pool in self._pools.items()
         }
         self._first = {case: self._first_example(case) for case in self._cases}
 
@@ -82,23 +82,23 @@ class Fitter:
             fed = {feed_type: feed.read(case.corpus, replace(contents, config=config), run_now)}
             pool, prior = UnitLearner(case.inputs, weights=weights).ranker.with_pool(_NOTHING)
             pool = replace(pool, units=Units(replace(case.inputs, fed=fed)))
-            evidence = Evidence(pool, [name])
-            inputs = evidence.inputs(pool, evidence.of_pool)
+            signals = ScaledSignals(pool, [name])
+            inputs = signals.inputs(pool, signals.of_pool)
             examples.append(self._example(case, pool, inputs, _interest(prior), prior))
         return networks.fit(examples, OPTIONAL)
 
     def _first_example(self, case: Case) -> Example:
-        pool, evidence = self._pools[case], self._evidence[case]
-        inputs = evidence.inputs(pool, evidence.of_pool)
+        pool, signals = self._pools[case], self._signals[case]
+        inputs = signals.inputs(pool, signals.of_pool)
         # The first input is the first signal's share of the source's best.
         return self._example(case, pool, inputs, (inputs[0] / 3) ** 3 + 0.05)
 
     def _second_example(self, case: Case, first: Network) -> Example:
-        pool, evidence = self._pools[case], self._evidence[case]
+        pool, signals = self._pools[case], self._signals[case]
         log_odds = first.log_odds(self._first[case].inputs.T)
         context = Context(pool, log_odds, self._current.context)
         inputs = context.inputs(
-            pool, log_odds, evidence.plain(evidence.of_pool, self._current.absolute)
+            pool, log_odds, signals.plain(signals.of_pool, self._current.absolute)
         )
         return self._example(case, pool, inputs, _interest(inputs[0]))
 

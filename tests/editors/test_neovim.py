@@ -24,6 +24,11 @@ end
 open("pump/sensors.py")
 local hover = ask("textDocument/hover", at(4, 6)).contents.value
 assert(vim.wait(60000, function() return #vim.lsp.codelens.get({ bufnr = 0 }) > 0 end))
+local row = {}
+for _, found in ipairs(vim.lsp.codelens.get({ bufnr = 0 })) do
+  local start = found.lens.range.start
+  if start.line == 3 then row[start.character + 1] = found.lens.command.title end
+end
 vim.lsp.buf.code_action({
   apply = true,
   filter = function(action) return action.title == "Accept the link to SRS-14" end,
@@ -31,7 +36,7 @@ vim.lsp.buf.code_action({
 assert(vim.wait(60000, function() return vim.fn.glob(".reqlens/decisions/*.json") ~= "" end))
 open("issues/WI-29.md")
 local tag = ask("textDocument/completion", at(5, 7)).items[1].label
-io.stdout:write(vim.json.encode({ hover = hover, tag = tag }))
+io.stdout:write(vim.json.encode({ hover = hover, row = row, tag = tag }))
 """
 
 
@@ -47,4 +52,5 @@ def test_hover_lenses_code_actions_and_completion(program, demo, tmp_path):
     assert done.returncode == 0, done.stderr
     found = json.loads(done.stdout)
     assert ("SRS-14" in found["hover"], found["tag"]) == (True, "power")
+    assert (found["row"][0][:6], *found["row"][1:3]) == ("SRS-14", "Accept", "Reject")
     assert demo.states()["SRS-14", "pump/sensors.py::detect_occlusion"] == "accepted"

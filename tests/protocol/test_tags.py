@@ -119,6 +119,10 @@ def test_the_lens_adds_a_tag_or_dismisses_it_for_good(demo, start):
     editor.click(dismiss)
     assert add["title"] not in titles(editor.lenses(path))
     assert strength() == pytest.approx(before / 2, abs=1e-3)
+    said, undo = editor.lenses(path, "tags:")[:2]
+    assert (said["title"], undo["title"]) == ("✗ The tag alarms was dismissed", "Undo")
+    editor.click(undo)
+    assert titles(editor.lenses(path, "tags:"))[:2] == [add["title"], "Dismiss"]
 
 
 def test_twins_hover_and_references(demo, start):

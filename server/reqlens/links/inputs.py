@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeVar
+from functools import cached_property
+from typing import Any, Protocol, Self, TypeVar
 
 from reqlens.config import LinkSettings
 from reqlens.links.corpus import Corpus
@@ -27,8 +28,21 @@ class Feed(Protocol[Value]):
 FeedValues = Mapping[type[Feed[Any]], Any]
 
 
+class Sharing:
+    @cached_property
+    def _shared(self) -> dict[object, Any]:
+        return {}
+
+    def shared(self, compute: Callable[[Self], Value]) -> Value:
+        """Computes once what several signals need."""
+        if compute not in self._shared:
+            self._shared[compute] = compute(self)
+        value: Value = self._shared[compute]
+        return value
+
+
 @dataclass(frozen=True, eq=False)
-class Inputs:
+class Inputs(Sharing):
     corpus: Corpus
     known: Sparse
     """The links that came without rejections beside them, such as markers. Documents by sources."""
@@ -36,14 +50,6 @@ class Inputs:
     fed: FeedValues = field(default_factory=dict)
     base: object = None
     """The learner of the whole corpus, if this one holds only the files edited since."""
-    _shared: dict[object, Any] = field(default_factory=dict)
 
     def value_of(self, feed: type[Feed[Value]]) -> Value | None:
         return self.fed.get(feed)
-
-    def shared(self, compute: Callable[["Inputs"], Value]) -> Value:
-        """Computes once what several signals need."""
-        if compute not in self._shared:
-            self._shared[compute] = compute(self)
-        value: Value = self._shared[compute]
-        return value

@@ -48,7 +48,13 @@ class _Model:
         """Only of the answers that have its source, or lie in its file."""
         asked, other = self.asked, self.links.counterparts
         numbers = np.arange(self.links.answered_from, len(other))
-        found = np.zeros(len(asked) + len(numbers))
+        is_related = np.append(
+            (asked.source == pair.source[0]) | (asked.document == pair.document[0]),
+            other.source[numbers] == pair.source[0],
+        )
+        found = np.zeros(len(is_related))
+        if not is_related.any():
+            return found
         own = {key: at for at, key in enumerate(asked.keys.tolist())}
         theirs = key_of(other.source[numbers], numbers).tolist()
         others = {key: at for at, key in enumerate(theirs, len(asked))}
@@ -57,9 +63,7 @@ class _Model:
             for key, share in zip(keys.tolist(), shares.tolist(), strict=True):
                 if key in places:
                     found[places[key]] += self.weights[name] * share
-        is_related = (asked.source == pair.source[0]) | (asked.document == pair.document[0])
-        found[: len(asked)] *= is_related
-        return found
+        return np.asarray(found * is_related)
 
     def _probability(self, batch: Batch, prior: Floats) -> Floats:
         return np.asarray(

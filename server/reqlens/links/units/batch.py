@@ -1,15 +1,14 @@
 """A corpus's targets as vectors, and batches of pairs to score."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
 
 import numpy as np
 
 from reqlens.index.catalog import short_name
-from reqlens.links.inputs import Inputs
+from reqlens.links.inputs import Inputs, Sharing
 from reqlens.links.pairs import Pairs, key_of
 from reqlens.links.units.lexicon import Lexicon
 from reqlens.model import Artifact
@@ -17,10 +16,8 @@ from reqlens.numeric import vectors
 from reqlens.numeric.vectors import Floats, Integers, Sparse
 from reqlens.text import words
 
-Value = TypeVar("Value")
 
-
-class Units:
+class Units(Sharing):
     def __init__(self, inputs: Inputs, lexicon: Lexicon | None = None) -> None:
         """Without a lexicon, they make their own."""
         self.inputs = inputs
@@ -30,7 +27,6 @@ class Units:
         bags = vectors.counts(corpus.target_terms())
         self.counts = (lexicon or corpus).vocabulary.narrow(bags)
         self.lexicon = lexicon or Lexicon(corpus, self.counts)
-        self._shared: dict[object, Any] = {}
 
     def __len__(self) -> int:
         return len(self.artifacts)
@@ -44,13 +40,6 @@ class Units:
 
     def each(self, values: Iterable[float]) -> Floats:
         return np.fromiter(values, np.float32, len(self))
-
-    def shared(self, compute: Callable[["Units"], Value]) -> Value:
-        """Computes once what several signals need."""
-        if compute not in self._shared:
-            self._shared[compute] = compute(self)
-        value: Value = self._shared[compute]
-        return value
 
     @cached_property
     def bodies(self) -> Sparse:

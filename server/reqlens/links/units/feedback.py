@@ -61,12 +61,14 @@ class Feedback:
         """Each feature's value at one pair, split among the keys of the table's entries."""
         found = {}
         for name, spread in self._spreads.items():
-            entries = spread.values.tocoo()
-            parts = spread.of_sources.to(source, entries.row) * entries.data
-            near = np.flatnonzero(parts)
-            parts = parts[near] * spread.of_units.to(unit, entries.col[near])
+            entries = spread.values
+            rows = vectors.per_entry(entries, np.arange(entries.shape[0]))
+            parts = spread.of_sources.to(source, rows) * entries.data
+            if not len(near := np.flatnonzero(parts)):
+                continue
+            parts = parts[near] * spread.of_units.to(unit, entries.indices[near])
             if total := parts.sum():
-                keys = key_of(entries.row[near], entries.col[near])
+                keys = key_of(rows[near], entries.indices[near])
                 found[name] = keys, parts * (_saturated(total) / total)
         return found
 

@@ -7,7 +7,7 @@ from reqlens.links.pairs import ends_of
 from reqlens.links.units import candidates
 from reqlens.links.units.batch import Batch, Units
 from reqlens.links.units.context import Context
-from reqlens.links.units.evidence import Evidence
+from reqlens.links.units.scaling import ScaledSignals
 from reqlens.links.units.signals.base import named
 from reqlens.links.units.weights import Weights
 from reqlens.numeric import vectors
@@ -36,25 +36,27 @@ class UnitRanker:
         self._weights = weights
         self.units: Units = Units(inputs, base.units.lexicon if base else None)
         self.pool = pool = pool_of(self.units, weights)
-        self._evidence: Evidence = Evidence(pool, weights.signals, base._evidence if base else None)
-        self._optional: dict[str, Evidence] = {
-            name: Evidence(pool, [name], base._optional.get(name) if base else None)
+        self._signals: ScaledSignals = ScaledSignals(
+            pool, weights.signals, base._signals if base else None
+        )
+        self._optional: dict[str, ScaledSignals] = {
+            name: ScaledSignals(pool, [name], base._optional.get(name) if base else None)
             for name in weights.optional
             if (feed := named(name).outdated_by) and inputs.value_of(feed)
         }
-        first = self._evidence.log_odds(weights.first, pool, self._evidence.of_pool)
+        first = self._signals.log_odds(weights.first, pool, self._signals.of_pool)
         self._context: Context = Context(
             pool, first, weights.context, base._context if base else None
         )
-        self._of_pool = self._second(pool, first, self._evidence.of_pool)
+        self._of_pool = self._second(pool, first, self._signals.of_pool)
         self._scored = pool.keys, self._of_pool
 
     def at(self, keys: Integers) -> Floats:
         """Of any pairs at all."""
         if len(new := np.unique(keys[self._place_of(keys) < 0])):
             batch = Batch(self.units, *ends_of(new))
-            values = self._evidence.values(batch)
-            first = self._evidence.log_odds(self._weights.first, batch, values)
+            values = self._signals.values(batch)
+            first = self._signals.log_odds(self._weights.first, batch, values)
             known, log_odds = self._scored
             at = np.searchsorted(known, new)
             self._scored = (
@@ -83,9 +85,9 @@ class UnitRanker:
 
     def _second(self, batch: Batch, first: Floats, values: Floats) -> Floats:
         inputs = self._context.inputs(
-            batch, first, self._evidence.plain(values, self._weights.absolute)
+            batch, first, self._signals.plain(values, self._weights.absolute)
         )
         found = self._weights.second.log_odds(inputs)
-        for name, evidence in self._optional.items():
-            found += evidence.log_odds(self._weights.optional[name], batch, evidence.values(batch))
+        for name, signals in self._optional.items():
+            found += signals.log_odds(self._weights.optional[name], batch, signals.values(batch))
         return found

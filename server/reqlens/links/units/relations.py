@@ -103,10 +103,10 @@ def _group(group_of: Integers, *, mean: bool = False) -> Nearness:
 
 def holders(units: Units) -> Sparse:
     """Row `a` marks the class that `a` is a method of."""
-    numbers = {unit.id: at for at, unit in enumerate(units.artifacts) if unit.shape is Shape.CLASS}
-    found = np.array(
-        [numbers.get(u.id.partition("(")[0].rpartition(".")[0], -1) for u in units.artifacts]
-    )
+    artifacts = units.artifacts
+    classes = {(a.path, a.name): at for at, a in enumerate(artifacts) if a.shape is Shape.CLASS}
+    around = ((a.path, a.name.partition("(")[0].rpartition(".")[0]) for a in artifacts)
+    found = np.array([classes.get(holder, -1) for holder in around])
     held = np.flatnonzero(found >= 0)
     return csr_array((np.ones(len(held), np.float32), (held, found[held])), (len(units),) * 2)
 

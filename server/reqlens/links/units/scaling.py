@@ -37,8 +37,10 @@ class _Scale:
         scores /= 1 + np.abs(scores) / 4
 
 
-class Evidence:
-    def __init__(self, pool: Batch, names: Sequence[str], base: "Evidence | None" = None) -> None:
+class ScaledSignals:
+    def __init__(
+        self, pool: Batch, names: Sequence[str], base: "ScaledSignals | None" = None
+    ) -> None:
         """Pairs are compared with those of the `pool`, and for their source with the `base`'s."""
         units = pool.units
         names = sorted(names, key=lambda name: not named(name).is_match)
