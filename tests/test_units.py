@@ -185,6 +185,45 @@ def test_numbered_requirements_are_suggested_and_become_items_once_accepted(proj
     assert [item.id for item in workspace.snapshot.catalog.names.items] == ["APP-REQ-1"]
 
 
+@pytest.mark.parametrize("verdict", ["accept", "reject"])
+@pytest.mark.parametrize(
+    ("old", "new", "moved"),
+    [
+        ("APP-REQ-1", "APP-REQ-9", "APP-REQ-9.2"),
+        ("2. ", "2. It MUST lock the file.\n3. ", "APP-REQ-1.3"),
+    ],
+)
+def test_a_decision_on_a_numbered_requirement_follows_it(project, verdict, old, new, moved):
+    project.write({"specs/store.md": CLAUSES, "store.py": STORE})
+    project.run(verdict, "APP-REQ-1.2", "keep_backup")
+    project.replace("specs/store.md", old, new)
+    assert project.states()[moved, "store.py::keep_backup"] == f"{verdict}ed"
+    assert (moved in project.coverage()) == (verdict == "accept")
+
+
+@pytest.mark.parametrize(
+    ("lead", "status"),
+    [("It MUST do this:", "through children"), ("It MUST do the following.", "through children"),
+     ("It MUST encrypt the rows. It MUST also:", "no")],
+)  # fmt: skip
+def test_numbered_parts_do_not_cover_a_demand_beside_them(project, lead, status):
+    markers = "# Implements APP-REQ-1.1, APP-REQ-1.2\n"
+    project.write(
+        {"specs/store.md": CLAUSES.replace("\n1.", f"\n{lead}\n\n1."), "a.py": markers + STORE}
+    )
+    assert project.coverage()["APP-REQ-1"][0] == status
+
+
+def test_neither_a_helper_nor_a_skipped_test_is_suggested(kettle):
+    kettle.write({
+        "tests/test_it.py": "def make_limescale_lamp(boils=90):\n    return Lamp(boils)\n\n\n"
+        "@pytest.mark.skip\ndef test_limescale_reminder():\n    assert lamp.limescale\n\n\n"
+        "def test_element_switches_off():\n    assert water_level_too_low().element.is_off\n"
+    })  # fmt: skip
+    found = [x["target"] for x in kettle.json("links") if x["target"]["kind"] == "test"]
+    assert {target["title"] for target in found} == {"test_element_switches_off"}
+
+
 def test_an_item_that_is_marked_as_a_whole_is_not_suggested_in_parts(project):
     project.write({"specs/store.md": CLAUSES, "store.py": "# Implements APP-REQ-1\n" + STORE})
     assert {source for source, _ in chances(Workspace(project.root))} == {"APP-REQ-1"}

@@ -49,7 +49,7 @@ class FileSet:
     @cached_property
     def by_fingerprint(self) -> dict[str, list[Artifact]]:
         found: dict[str, list[Artifact]] = {}
-        for artifact in self.artifacts:
+        for artifact in chain(self.artifacts, self.latent_clauses.values()):
             found.setdefault(artifact.fingerprint, []).append(artifact)
         return found
 

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from reqlens.index.catalog import Catalog
 from reqlens.model import Artifact, Kind, Shape
 from reqlens.numeric import vectors
-from reqlens.numeric.vectors import Floats, Integers, Sparse
+from reqlens.numeric.vectors import Flags, Floats, Integers, Sparse
 from reqlens.sources import clauses, ids, places
 from reqlens.text import words
 from reqlens.trace.directions import Direction
@@ -105,6 +105,11 @@ class Corpus:
     @cached_property
     def source_vectors(self) -> Sparse:
         return self.across(self.sources.counts)
+
+    @cached_property
+    def is_active(self) -> Flags:
+        """For each target, whether a link to it could be evidence."""
+        return np.array([not target.inactive for target in self.targets], bool)
 
     @cached_property
     def kinds(self) -> set[Kind]:

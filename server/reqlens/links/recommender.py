@@ -64,7 +64,7 @@ class Recommender:
             besides = self._other_links(known, other_answers, catalog)
         belief = self._learner.believe(Answers(asked, is_link, besides))
         closed, linked = self._closed(decided)
-        is_open = ~np.isin(belief.pairs.keys, closed)
+        is_open = ~np.isin(belief.pairs.keys, closed) & self.corpus.is_active[belief.pairs.target]
         probability = belief.probability[is_open]
         expected = belief.probability if belief.prior is None else belief.prior
         return Predictions(
@@ -230,7 +230,9 @@ class Predictions:
 
     def _beyond(self, depth: int) -> tuple[Pairs, Floats]:
         more, theirs = self.model.beyond(np.concatenate([self.closed, self.pairs.keys]), depth)
-        kept = self._is_outside(more, self.left_out)
+        kept = (
+            self._is_outside(more, self.left_out) & self.recommender.corpus.is_active[more.target]
+        )
         return more[kept], theirs[kept]
 
     def _is_outside(self, pairs: Pairs, paths: Collection[str]) -> Flags:

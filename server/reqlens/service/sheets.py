@@ -152,7 +152,7 @@ def _filled(view: View, empty: Sheet, item: Artifact, request: Request) -> Sheet
         supposed = [replace(x, state=State.ACCEPTED) for x in ticked if x.target.kind is not kind]
         ranked = view.suggestions.partners(item, kind, supposed) if view.suggestions else []
         known = {link.target.id: link for link in ranked}
-        best = islice((x for x in ranked if view.is_open(x) and not x.target.inactive), _ROWS)
+        best = islice(filter(view.is_open, ranked), _ROWS)
         offered = (Link(item, x.target, State.CANDIDATE) for x in (*inherited.values(), *ticked))
         more = (
             known.get(x.target.id, x) for x in offered if x.target.kind is kind and view.is_open(x)

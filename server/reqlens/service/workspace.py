@@ -142,15 +142,17 @@ class Workspace:
         )
 
     def _accepted_clauses(self) -> frozenset[str]:
-        files, decisions = (
-            self._index.files,
-            (r.decision for r in ledger.standing(self._store.actions)),
+        """By name or by text, as a decision finds its ends."""
+        decisions = (ruling.decision for ruling in ledger.standing(self._store.actions))
+        ends = [
+            d.source for d in decisions if d.verdict is Verdict.ACCEPTED and "." in d.source.name
+        ]
+        names, texts = {end.name for end in ends}, {end.fingerprint for end in ends}
+        parts = (
+            (part for file in self._index.files.values() for part in file.clauses) if ends else ()
         )
-        ends = {(d.source.path, d.source.name) for d in decisions if d.verdict is Verdict.ACCEPTED}
         return frozenset(
-            name.casefold()
-            for path, name in ends
-            if path in files and any(part.name == name for part in files[path].clauses)
+            p.name.casefold() for p in parts if p.name in names or p.fingerprint in texts
         )
 
     def _publish(self, decided: bool) -> None:

@@ -5,16 +5,25 @@ import re
 from msgspec.structs import replace
 
 from reqlens.model import SPECIFYING, Artifact, Naming, Span
+from reqlens.sources.rules import NORMATIVE
 
 RULE = "clause"
 _NUMBERED = re.compile(
     r"^(\d{1,3}|[a-z])[.)] +(.+(?:\n(?![^\W_]{1,3}[.)] )(?:\n*[ \t])?.+)*)", re.M
 )
+_SENTENCE = re.compile(r"\S.*?(?:[.!:](?=\s)|\n\n|\Z)", re.DOTALL)
+_LEAD_IN = re.compile(r":\s*$|\b(?:the following|as follows|below)\b", re.IGNORECASE)
 _NEED_PART = re.compile(r":(?:np|need_part):`\((\w+)\) *([^`]*)`")
 
 
 def whole_of(name: str) -> str:
     return name.rpartition(".")[0]
+
+
+def demands_more(item: Artifact) -> bool:
+    """Whether a sentence outside its numbered parts states a requirement, and leads to none."""
+    sentences = _SENTENCE.findall(_NUMBERED.sub("", item.text))
+    return any(NORMATIVE.search(each) and not _LEAD_IN.search(each) for each in sentences)
 
 
 def of(item: Artifact, lines: list[str]) -> list[Artifact]:

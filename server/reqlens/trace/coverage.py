@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from reqlens.model import Artifact, Role
+from reqlens.sources import clauses
 from reqlens.trace import needs
 from reqlens.trace.directions import traced_items
 from reqlens.trace.link import Link, State
@@ -90,7 +91,13 @@ def _statuses(snapshot: Snapshot, items: list[Artifact], role: Role) -> dict[str
     statuses |= {
         id_: Status.NOT_NEEDED for id_ in exempt - lacking - children.keys() if id_ not in statuses
     }
-    _pass_upwards(statuses, children, lacking, exempt)
+    split = (
+        links[0].source
+        for links in children.values()
+        if any(x.target.rule == clauses.RULE for x in links)
+    )
+    owed = {item.id for item in split if clauses.demands_more(item)}
+    _pass_upwards(statuses, children, lacking | owed, exempt)
     return statuses
 
 

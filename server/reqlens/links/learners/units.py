@@ -12,16 +12,19 @@ from scipy.special import expit
 from reqlens.links.inputs import Inputs
 from reqlens.links.learners.base import Answers, Belief, OtherLinks, best_cutoff
 from reqlens.links.pairs import Pairs, key_of
-from reqlens.links.units.batch import Batch
+from reqlens.links.units.batch import Batch, Units
 from reqlens.links.units.feedback import Decided, Feedback
 from reqlens.links.units.ranker import UnitRanker
 from reqlens.links.units.weights import Weights, shipped
+from reqlens.model import UnitKind
 from reqlens.numeric import vectors
 from reqlens.numeric.vectors import Flags, Floats, Integers, Sparse
 
 _LISTED = 12_000
 _SUREST = 0.97
 """Only a person is certain."""
+_HELPER = 0.05
+"""Keeps it below any cutoff. It verifies nothing, even where no test matches better."""
 
 
 @dataclass(frozen=True)
@@ -66,9 +69,12 @@ class _Model:
         return np.asarray(found * is_related)
 
     def _probability(self, batch: Batch, prior: Floats) -> Floats:
-        return np.asarray(
-            np.minimum(expit(prior + self.feedback.sum(batch, self.weights)), _SUREST)
-        )
+        probability = np.minimum(expit(prior + self.feedback.sum(batch, self.weights)), _SUREST)
+        return np.asarray(probability * batch.units.shared(_damping)[batch.unit])
+
+
+def _damping(units: Units) -> Floats:
+    return units.each(_HELPER if a.unit_kind is UnitKind.HELPER else 1 for a in units.artifacts)
 
 
 @dataclass(frozen=True)

@@ -63,6 +63,8 @@ class _Shares:
     focus: Floats
     """For each commit: 1 for a small one, and less for a large one."""
     sources: Sparse
+    cited: Sparse
+    """Marks the commits that name each source."""
     focused: Sparse
     """As `sources`, with large commits weighted down."""
     units: Sparse
@@ -85,7 +87,9 @@ def shares(units: Units) -> _Shares | None:
     crowd = 1 + vectors.row_sums(vectors.power(sources, 2).T) / _FEW_SOURCES
     focus = (1 + np.array(found.sizes, np.float32) / _FEW_LINES) ** -0.25
     focused = vectors.with_values(sources, sources.data * (focus / np.sqrt(crowd))[sources.indices])
-    return _Shares(found, focus, sources, focused, shares_of(found, units.artifacts, catalog))
+    return _Shares(
+        found, focus, sources, citing, focused, shares_of(found, units.artifacts, catalog)
+    )
 
 
 def _leads(units: Units) -> tuple[Sparse, Sparse] | None:
@@ -112,6 +116,13 @@ def together(units: Units, found: _Shares) -> Measure:
 @_from_git(_leads)
 def in_a_small_commit(units: Units, found: _Shares) -> Measure:
     return with_units(found.focused, found.units)
+
+
+@_from_git()
+def cited(units: Units, found: _Shares) -> Measure:
+    """The share of the unit that was written by commits which name the source."""
+    weights = vectors.with_values(found.cited, found.focus[found.cited.indices])
+    return with_units(weights, vectors.power(found.units, 2))
 
 
 @_from_git()
