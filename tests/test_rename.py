@@ -14,8 +14,8 @@ def test_an_id_changes_everywhere_and_its_decisions_follow(kettle):
     kettle.run("reject", "REQ-1", REMIND)
     before = kettle.states()
     done = kettle.run("rename", "REQ-1", "REQ-70")
-    assert done.stdout == "Renamed REQ-1 to REQ-70 in 4 places of 3 files.\n"
-    assert "the text of 1 still says REQ-1" in done.stderr
+    assert done.stdout == "Renamed REQ-1 to REQ-70 in 5 files.\n"
+    assert "issues/1.md:5: the text still says REQ-1" in done.stderr
     assert kettle.read("a.py") == CITING["a.py"].replace("REQ-1,", "REQ-70,")
     assert kettle.states() == {(a.replace("REQ-1", "REQ-70"), b): x for (a, b), x in before.items()}
     assert kettle.faults() == []
@@ -51,7 +51,7 @@ def test_revisions_and_numbered_parts_are_kept(project):
     [
         ({}, "REQ-1", "req-2", "is taken"),
         ({}, "REQ-1", "a b", "cannot be an id"),
-        ({}, "REQ-1", "boil", "would not read"),
+        ({}, "REQ-1", "boil", "would not read as it does"),
         ({}, "cut_off", "REQ-9", "is code"),
         ({"b.py": "# Implements REQ-1 to REQ-3\n"}, "REQ-2", "REQ-9", "in another way"),
         ({"reqs.csv": "ID,Text,Parent\nSW-1,It shall.,REQ-1\n"}, "REQ-1", "REQ-9", "an export"),
@@ -64,6 +64,37 @@ def test_a_renaming_that_would_break_something_changes_nothing(kettle, files, ol
     assert kettle.git("status", "--porcelain") == ""
 
 
+def test_decisions_stay_with_items_of_the_same_text_and_keep_their_author(project):
+    same = "".join(f"## REQ-{n}\nIt shall stop.\n\n" for n in (1, 2, "1.1"))
+    project.write({"srs.md": same, "a.py": "def pump():\n    a()\n\n\ndef fan():\n    b()\n"})
+    project.run("accept", "REQ-1", "pump")
+    project.run("accept", "REQ-2", "fan")
+    decisions = [x["decisions"] for x in project.json("links") if x["state"] == "accepted"]
+    project.run("rename", "REQ-1", "REQ-9")
+    project.run("rename", "REQ-2", "REQ-1")
+    assert project.states() == {
+        ("REQ-9", "a.py::pump"): "accepted",
+        ("REQ-1", "a.py::fan"): "accepted",
+    }
+    assert [x["decisions"] for x in project.json("links") if x["state"] == "accepted"] == decisions
+    assert "## REQ-1.1\n" in project.read("srs.md")
+
+
+def test_a_test_whose_annotation_holds_the_id_does_not_turn_stale(kettle):
+    test = '@pytest.mark.req("REQ-1")\ndef test_off():  # https://a.test/REQ-1\n    assert off()\n'
+    kettle.write({"tests/test_a.py": test}).run("accept", "--declared")
+    kettle.run("accept", "REQ-3", "test_off")
+    kettle.run("rename", "REQ-1", "REQ-9")
+    assert kettle.read("tests/test_a.py") == test.replace('"REQ-1"', '"REQ-9"')
+    assert sorted(kettle.states().values()) == ["accepted", "declared"]
+
+
+def test_renaming_does_not_clear_a_marker_that_a_rewording_made_stale(kettle):
+    kettle.write(CITING).commit().git("switch", "-qc", "topic")
+    kettle.replace(SPEC, "shall switch", "shall never switch")
+    assert "Review them first" in kettle.run("rename", "REQ-1", "REQ-9", status=2).stderr
+
+
 def test_stale_links_must_be_reviewed_first(kettle):
     kettle.run("accept", "REQ-1", CUT_OFF)
     kettle.replace(SPEC, "shall switch", "must switch")
@@ -71,14 +102,18 @@ def test_stale_links_must_be_reviewed_first(kettle):
 
 
 def test_the_editor_renames_from_any_place_and_in_unsaved_text(kettle, start):
-    editor = start(kettle.write(CITING))
+    kettle.write(CITING).run("accept", "REQ-1", CUT_OFF)
+    editor = start(kettle)
     editor.open(CODE)
     editor.open(SPEC)
     editor.type(CODE, "def remind", "# Implements REQ-1\ndef remind")
     assert editor.ask("prepareRename", CODE, "cut_off") is None
     assert editor.ask("prepareRename", SPEC, "REQ-1")["placeholder"] == "REQ-1"
     found = editor.ask("rename", CODE, "REQ-1", newName="REQ-7")
-    assert len(found["documentChanges"]) == 4
+    assert len(found["documentChanges"]) == 5
+    stored = kettle.decision_files()[0].relative_to(kettle.root).as_posix()
+    editor.texts[stored] = kettle.read(stored)
+    assert editor.after(stored, {"edit": found}) == kettle.read(stored).replace("REQ-1", "REQ-7")
     assert "# Implements REQ-7\n" in editor.after(CODE, {"edit": found})
     assert "## REQ-7: Dry" in editor.after(SPEC, {"edit": found})
     with pytest.raises(Refused, match="is taken"):

@@ -105,6 +105,24 @@ def test_the_command_line_does_not_sign_what_changed_while_it_waited(kettle, opt
     assert kettle.decision_files() == []
 
 
+def test_a_sheet_does_not_drop_a_link_that_was_accepted_meanwhile(kettle, start):
+    editor = start(kettle)
+    versions = {"REQ-1": editor.command("candidates", id="REQ-1")["requirement"]["version"]}
+    kettle.run("accept", "REQ-1", CUT_OFF)
+    with pytest.raises(Refused, match="changed after it was shown"):
+        editor.command("decide", reject=[["REQ-1", CUT_OFF]], versions=versions)
+    assert list(kettle.states().values()) == ["accepted"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "states"), [("8", ["accepted"]), ("40", ["accepted", "rejected"])]
+)
+def test_only_rows_that_fit_the_terminal_are_rejected(kettle, monkeypatch, lines, states):
+    monkeypatch.setenv("LINES", lines)
+    kettle.run("review", "REQ-3", typed="1\r\n")
+    assert sorted(kettle.states().values()) == states
+
+
 def test_the_overview_has_the_faults_of_the_gate(kettle, start):
     (folder,) = start(kettle.write({"a.py": "# Implements REQ-9\n"})).command("overview")
     assert folder["faults"] == kettle.json("check", status=1)["faults"] != []

@@ -12,7 +12,7 @@ def read_key(meanings: Mapping[str, str]) -> str:
     """Passes over keys that have no meaning. The end of the input quits."""
     while True:
         try:
-            typed = click.getchar() if sys.stdin.isatty() else sys.stdin.read(1)
+            typed = click.getchar() if sys.stdin.isatty() else sys.stdin.read(1).replace("\r", " ")
         except (EOFError, KeyboardInterrupt):
             return QUIT
         if typed in ("", "q", "Q", "\x1b"):

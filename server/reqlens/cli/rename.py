@@ -1,6 +1,6 @@
 """`reqlens rename`."""
 
-from functools import cache, partial
+from functools import partial
 
 import click
 
@@ -8,7 +8,6 @@ from reqlens import prose
 from reqlens.cli import console
 from reqlens.edits import disk
 from reqlens.service import renaming
-from reqlens.sources import ids
 from reqlens.writing import replace_file
 
 
@@ -19,17 +18,14 @@ def rename(old: str, new: str) -> None:
     """Change an id in its definition, in markers and in link fields. Decisions follow it."""
     workspace = console.open_workspace()
     snapshot, item = workspace.snapshot, console.artifact_named(workspace, old)
-    read = cache(partial(disk.read, snapshot.contents))
-    edits = renaming.edits_for(snapshot, item, new, read)
+    read = partial(disk.read, snapshot.contents)
+    planned = renaming.plan(snapshot, workspace.stored, item, new, read)
     changed = {
-        path: disk.encoded(workspace.root, path, own, read(path).text)
-        for path, own in edits.items()
+        path: disk.encoded(workspace.root, path, edits, planned.texts[path])
+        for path, edits in planned.edits.items()
     }
     for path, data in changed.items():
         replace_file(workspace.root / path, data)
-    places = prose.counted(sum(map(len, edits.values())), "place")
-    console.say(f"Renamed {item.name} to {new} in {places} of {prose.counted(len(edits), 'file')}.")
-    workspace.notice(edits)
-    for other in workspace.snapshot.catalog.names.items:
-        if item.name in other.text and item.name in ids.TOKEN.findall(other.text):
-            console.note(f"{other.location}: the text of {other.label} still says {item.name}.")
+    console.say(f"Renamed {item.name} to {new} in {prose.counted(len(changed), 'file')}.")
+    for place in renaming.leftovers(snapshot, item.name):
+        console.note(f"{place}: the text still says {item.name}.")

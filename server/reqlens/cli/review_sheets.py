@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from rich.console import Console
+from rich.console import Console, Group
+from rich.rule import Rule
 from rich.text import Text
 
 from reqlens import prose
@@ -18,7 +19,7 @@ _LABELS = "1234567890abcdefghijklmnortvwxyz"
 _KEYS = {key: key for key in f"{_LABELS}psu/"} | {"\r": "\n", "\n": "\n"}
 _PROMPT = "[1-0] tick  [Enter] confirm  [/] search  {}[s]kip  [u]ndo  [q]uit"
 _LINES_OF_REQUIREMENT = 6
-_OTHER_LINES = 9
+_OTHER_LINES = 7
 _MOST_LINES_OF_CODE = 4
 
 
@@ -51,11 +52,12 @@ def run(workspace: Workspace, learn: Callable[[], View], count: int | None, scop
 def _fill_in(view: View, request: Request) -> tuple[str, Sheet, list[str]]:
     """Takes ticks and searches, until a key ends the sheet."""
     ticked: list[str] = []
-    search = ""
+    search, screen = "", Console(highlight=False)
     while (sheet := sheets.sheet(view, replace(request, ticked=ticked, search=search))).requirement:
         request, search = replace(request, id=sheet.requirement.id), ""
         rows = _labelled(sheet)
-        _show(sheet, rows, ticked)
+        screen.clear()
+        screen.print(_drawn(sheet, rows, ticked, screen.height))
         key = keys.read_key(_KEYS)
         if key == "/":
             search = keys.read_line("Search code and tests for: ")
@@ -80,41 +82,45 @@ def _labelled(sheet: Sheet) -> dict[str, Row]:
 
 
 def _confirm(workspace: Workspace, sheet: Sheet, ticked: list[str]) -> str:
+    """Unticked rows are rejected only if the whole sheet was on the screen."""
     assert sheet.requirement
-    shown = (row.link.target for row in _labelled(replace(sheet, found=())).values())
+    rows, screen = _labelled(replace(sheet, found=())), Console()
+    lines = screen.render_lines(_drawn(sheet, rows, ticked, screen.height))
+    shown = (row.link.target for row in rows.values() if len(lines) < screen.height)
     ticks = (row.link.target for row in (*sheet.code, *sheet.tests) if row.link.target.id in ticked)
     targets = {target.id: target for target in (*shown, *ticks)}
     answers = [(sheet.requirement.id, id_, id_ in ticked) for id_ in targets]
     seen = deciding.versions_of([sheet.requirement, *targets.values()])
-    decided = deciding.decide_as_seen(workspace, answers, seen)
+    decided = deciding.decide_as_seen(workspace, answers, seen, are_open=True)
     if decided.caveat:
         console.note(decided.caveat)
     return decided.action.id if decided.action else ""
 
 
-def _show(sheet: Sheet, rows: dict[str, Row], ticked: list[str]) -> None:
+def _drawn(sheet: Sheet, rows: dict[str, Row], ticked: list[str], height: int) -> Group:
     assert sheet.requirement
-    screen = Console(highlight=False)
-    screen.clear()
-    screen.rule(Text(f"{sheet.covered:,} of {prose.counted(sheet.total, 'requirement')} covered"))
-    screen.print(panel(sheet.requirement, sheet.passage, _LINES_OF_REQUIREMENT))
+    lines = []
     if sheet.linked:
         linked = ", ".join(link.target.label + " (stale)" * link.stale for link in sheet.linked)
-        screen.print(Text(f"Linked: {prose.printable(linked)}"), no_wrap=True, overflow="ellipsis")
-    room = (screen.height - _LINES_OF_REQUIREMENT - _OTHER_LINES) // max(1, len(rows)) - 1
+        lines.append(Text(f"Linked: {prose.printable(linked)}"))
+    progress = Rule(
+        Text(f"{sheet.covered:,} of {prose.counted(sheet.total, 'requirement')} covered")
+    )
+    top = Group(progress, panel(sheet.requirement, sheet.passage, _LINES_OF_REQUIREMENT))
+    room = (height - len(Console().render_lines(top)) - _OTHER_LINES) // max(1, len(rows)) - 1
     heading = ""
     for label, row in rows.items():
         is_found = any(row is found for found in sheet.found)
         if heading != (heading := "Found" if is_found else row.link.target.kind.capitalize()):
-            screen.print(Text(heading, "bold underline"))
-        for line in _lines(
-            label, row, row.link.target.id in ticked, min(room, _MOST_LINES_OF_CODE)
-        ):
-            screen.print(line, no_wrap=True, overflow="ellipsis")
+            lines.append(Text(heading, "bold underline"))
+        lines += _lines(label, row, row.link.target.id in ticked, min(room, _MOST_LINES_OF_CODE))
     if not rows:
-        screen.print(Text("Nothing shares a word with it. Search for its code, or skip it."))
+        lines.append(Text("Nothing shares a word with it. Search for its code, or skip it."))
+    for line in lines:
+        line.no_wrap, line.overflow = True, "ellipsis"
     parent = next((row.inherited for row in rows.values() if row.inherited), "")
-    screen.print(Text(_PROMPT.format(parent and f"[p] as for {prose.printable(parent)}  "), "bold"))
+    prompt = _PROMPT.format(parent and f"[p] as for {prose.printable(parent)}  ")
+    return Group(top, *lines, Text(prompt, "bold"))
 
 
 def _lines(label: str, row: Row, is_ticked: bool, code_lines: int) -> list[Text]:

@@ -1,4 +1,4 @@
-"""One immutable file per action, so that writers need no lock and branches never conflict."""
+"""One new file per action, so that writers need no lock and branches never conflict."""
 
 import getpass
 import os

@@ -152,7 +152,7 @@ class Commands:
 
     async def decide(self, given: Argument) -> Json:
         answers = [(*p, True) for p in given.accept] + [(*p, False) for p in given.reject]
-        return _action_of(await self._decide(given, answers))
+        return _action_of(await self._decide(given, answers, are_open=bool(given.versions)))
 
     async def undo(self, given: Argument) -> Json:
         find = partial(deciding.undoable, action_id=given.action)
@@ -222,14 +222,16 @@ class Commands:
     # Shared steps
 
     async def _decide(
-        self, given: Argument, answers: Sequence[tuple[str, str, bool]]
+        self, given: Argument, answers: Sequence[tuple[str, str, bool]], *, are_open: bool = False
     ) -> deciding.Decided:
         server = self._server
         self._pin(given.row, Pin(given.row, given.partners))
         for document in server.documents.values():
             document.flush()  # the decision is about the text that the user sees
         folder = await self._folder(given, *(end for answer in answers for end in answer[:2]))
-        decided = await folder.change(lambda w: deciding.decide_as_seen(w, answers, given.versions))
+        decided = await folder.change(
+            lambda w: deciding.decide_as_seen(w, answers, given.versions, are_open=are_open)
+        )
         server.link_from = ""
         if decided.caveat:
             server.warn(decided.caveat)

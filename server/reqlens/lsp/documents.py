@@ -54,7 +54,7 @@ class OpenDocument:
     def edit(self, text: str, after_pause: Callable[[], None]) -> None:
         """The index takes in the unsaved text once the typing stops."""
         self.text = self._text_to_index = text
-        self.pin, self._read = Pin(), None
+        self._read = None
         self._cancel_pause()
 
         def paused() -> None:

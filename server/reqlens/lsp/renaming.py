@@ -57,5 +57,6 @@ def register(server: Server) -> None:
                 editing.view_of(folder).snapshot,
                 partial(editing.buffer_of, server, folder),
             )
-            edits = renaming.edits_for(snapshot, item, params.new_name.strip(), read)
+            stored = await folder.change(lambda workspace: workspace.stored)
+            edits = renaming.plan(snapshot, stored, item, params.new_name.strip(), read).edits
         return converting.workspace_edit(server, folder, chain.from_iterable(edits.values()))

@@ -58,18 +58,34 @@ def decide(
 
 
 def decide_as_seen(
-    workspace: Workspace, answers: Sequence[tuple[str, str, bool]], seen: Mapping[str, str]
+    workspace: Workspace,
+    answers: Sequence[tuple[str, str, bool]],
+    seen: Mapping[str, str],
+    *,
+    are_open: bool = False,
 ) -> Decided:
-    """Takes ids, and the versions that the user saw. If any has changed, nothing is recorded."""
+    """Takes ids, and the versions that the user saw. If any has changed, nothing is recorded.
+
+    `are_open` says that they were shown as undecided, so a rejection must not drop a new link.
+    """
     names = {*seen, *(end for answer in answers for end in answer[:2])}
-    workspace.notice({lookup.find(workspace.snapshot.catalog, name).path for name in names})
-    now = {name: lookup.find(workspace.snapshot.catalog, name) for name in names}
-    if changed := sorted(now[name].label for name in seen if now[name].version != seen[name]):
+    paths = {a.path for name in names for a in lookup.matches(workspace.snapshot.catalog, name)}
+    workspace.notice(paths)
+    catalog, matrix = workspace.snapshot.catalog, workspace.snapshot.matrix
+    changed = [id_ for id_ in seen if not (found := catalog.get(id_)) or found.version != seen[id_]]
+    changed += [
+        f"The link to {second}"
+        for first, second, is_linked in (answers if are_open else ())
+        if not is_linked and (link := matrix.links.get(pair_of(first, second))) and link.is_linked
+    ]
+    if changed:
         raise ChangedError(
             f"{' and '.join(changed)} changed after it was shown, so nothing was recorded. "
             "Look at it again."
         )
-    ends = [(now[first], now[second], is_linked) for first, second, is_linked in answers]
+    ends = [
+        (lookup.find(catalog, a), lookup.find(catalog, b), is_linked) for a, b, is_linked in answers
+    ]
     if len({(pair_of(a.id, b.id), x) for a, b, x in ends}) > len(
         {pair_of(a.id, b.id) for a, b, _ in ends}
     ):

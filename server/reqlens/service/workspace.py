@@ -75,6 +75,12 @@ class Workspace:
         """Those that are not undone, oldest first."""
         return ledger.in_force(self._store.actions)
 
+    @property
+    def stored(self) -> dict[str, Action]:
+        """All actions, by the paths of their files."""
+        paths = self._store.paths
+        return {paths[action.id]: action for action in self._store.actions}
+
     def record(
         self, origin: Origin, decisions: Sequence[Decision] = (), undoes: str = ""
     ) -> Action | None:
