@@ -95,7 +95,8 @@ def test_text_is_stemmed_in_its_own_language(project):
         "A.java": "class A { void mostraStudente() {} void chiudiFinestra() {} }",
     })  # fmt: skip
     assert project.snapshot().contents.languages.others == "italian"
-    assert project.json("links", "--top", "1")[0]["target"]["title"] == "A.mostraStudente"
+    found = {link["target"]["title"] for link in project.json("links", "--top", "1")}
+    assert found == {"A", "A.mostraStudente"}
 
 
 def test_identifiers_are_split_and_stop_words_dropped():

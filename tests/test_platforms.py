@@ -55,8 +55,9 @@ def test_the_server_answers_to_uris_as_vs_code_spells_them(foreign, request):
     editor.click(show)
     assert editor.wait_for("window/showDocument")["uri"] == editor.uri(SPEC)
     editor.click(accept)
-    assert "✓ Linked" in titles(editor.lenses(FOREIGN, "def cut_off"))
-    editor.click(next(x for x in editor.lenses(FOREIGN, "def cut_off") if x["title"] == "Reject"))
+    assert "✓ Decision saved" in titles(editor.lenses(FOREIGN, "def cut_off"))
+    for title in ("Done", "More", "Reject"):
+        editor.click(next(x for x in editor.lenses(FOREIGN, "def cut_off") if x["title"] == title))
     counts = editor.command("status")["links"]
     assert (counts["accepted"], counts["rejected"]) == (1, 1)
 

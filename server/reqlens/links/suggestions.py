@@ -103,7 +103,13 @@ class Suggestions:
 
 
 def likeliest_first(links: list[Link]) -> list[Link]:
-    """The likeliest first, and each pair once."""
+    """The likeliest first, and each pair once: as a mention, if it is one."""
+    mentioned = {link.pair for link in links if link.mention}
+    links = (
+        [link for link in links if link.mention or link.pair not in mentioned]
+        if mentioned
+        else links
+    )
     unique: dict[Pair, Link] = {}
     for link in sorted(links, key=lambda x: (-(x.probability or 0), x.source.id, x.target.id)):
         unique.setdefault(link.pair, link)
