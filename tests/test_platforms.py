@@ -61,7 +61,8 @@ def test_the_server_answers_to_uris_as_vs_code_spells_them(foreign, request):
     counts = editor.command("status")["links"]
     assert (counts["accepted"], counts["rejected"]) == (1, 1)
 
-    editor.type(SPEC, "shall switch", "shall never switch")
+    for verb in ("switch", "blink"):  # whichever of the two came first
+        editor.type(SPEC, f"shall {verb}", f"shall never {verb}")
     assert editor.diagnostics(SPEC)[0]["code"] == "stale"
     foreign.write({"docs/lid.md": "## REQ-4: Lid\r\nIt closes.\r\n"})
     editor.changed_on_disk("docs/lid.md")

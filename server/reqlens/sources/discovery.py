@@ -120,7 +120,7 @@ class Discovery:
 
     def _by_groups(self, path: str, folder: _Folder) -> Assignment | str:
         for group, included, excluded in self._groups:
-            if included.match_file(path) and not excluded.match_file(path):
+            if included.match_file(path) and not (excluded and excluded.match_file(path)):
                 if places.suffix(path) in _NOT_PROSE:
                     return "it is a picture"
                 return Assignment(path, _format_in(group, path, folder), group)
@@ -144,7 +144,7 @@ class Discovery:
 
     def _barred(self, path: str, parent: _Folder) -> str:
         """Why `.gitignore` or `exclude` bars a path. That of a folder ends in a slash."""
-        if self._excluded.match_file(path):
+        if self._excluded and self._excluded.match_file(path):
             return f"`exclude` in {FILE_NAME} covers {path}"
         rule_file = parent.rules.covering(path)
         return f"{rule_file} covers {path}" if rule_file and not self._is_named(path) else ""
