@@ -1,11 +1,16 @@
 /** The JSON that the server's commands take and give. */
 
-export interface Artifact {
+export interface Place {
+  /** Relative to the folder's root. */
+  path: string;
+  line: number;
+}
+
+export interface Artifact extends Place {
   id: string;
   kind: string;
   title: string;
-  path: string;
-  line: number;
+  version: string;
 }
 
 export interface Link {
@@ -39,11 +44,23 @@ export interface Dangling {
   replacements: Artifact[];
 }
 
-export interface Overview {
+export interface Fault extends Place {
+  rule: string;
+  message: string;
+}
+
+export interface Folder {
+  /** Its URI, which can lie above the folder that the editor has open. */
   root: string;
+  /** Its name. */
+  folder: string;
+}
+
+export interface Overview extends Folder {
   requirements: Requirement[];
   attention: Link[];
   dangling: Dangling[];
+  faults: Fault[];
   queue: Link[];
 }
 
@@ -58,48 +75,59 @@ export interface Question {
   diff: string[];
 }
 
-export interface Asked {
-  root?: string;
-  question: Question | null;
-  missing: number;
+/** A link that a requirement could have. */
+export interface Candidate extends Link {
+  passage: Passage;
+  /** Where the target matches, as a 0-based line of the passage. */
+  first_match: number;
+  /** The same place, as a 1-based line of the file. */
+  line: number;
+  words: string[];
+  /** The id of the parent requirement that has this link, if one does. */
+  inherited: string;
 }
 
-export interface Ends {
-  root?: string;
+export interface Candidates {
+  requirement: Artifact | null;
+  passage: Passage;
+  linked: Link[];
+  code: Candidate[];
+  test: Candidate[];
+  found: Candidate[];
+  progress: { covered: number; total: number };
+}
+
+export type Pair = [source: string, target: string];
+
+/** The versions that the user saw, by artifact id. The server refuses an answer if one is out of date. */
+export type Versions = Record<string, string>;
+
+export interface Answer {
   source: string;
   target: string;
+  versions: Versions;
 }
 
+export interface Answers {
+  accept: Pair[];
+  reject: Pair[];
+  versions: Versions;
+}
+
+export interface Recorded {
+  action: string | null;
+}
+
+/** Each command's argument, besides `root`, and its result. */
 export interface Commands {
   status: [object, Status];
   overview: [object, Overview[]];
-  question: [Partial<Ends> & { skip: [string, string][] }, Asked];
-  partners: [object, { root: string; artifact: Artifact; partners: Artifact[] }];
-  accept: [Ends, { action: string | null }];
-  reject: [Ends, { action: string | null }];
-  undo: [{ root?: string; action?: string }, { undone: string[] }];
-  repoint: [{ root: string; decision: string; to?: string }, null];
-  open: [{ root?: string; id: string }, null];
-}
-
-export type ReviewMove = "accept" | "reject" | "skip" | "undo" | "source" | "target" | "ready";
-
-export interface ReviewState extends Asked {
-  answered: number;
-  canUndo: boolean;
-}
-
-export function endsOf(link: Link, root?: string): Ends {
-  return { root, source: link.source.id, target: link.target.id };
-}
-
-/** An item's id, or a code unit's name without its path. */
-export function labelOf(artifact: Artifact): string {
-  const isCode = artifact.id === artifact.path || artifact.id.startsWith(`${artifact.path}::`);
-  return isCode ? artifact.title : artifact.id;
-}
-
-export function stateOf(link: Link): string {
-  if (link.probability === null) return link.stale ? "stale" : link.state;
-  return `${Math.min(99, Math.max(1, Math.round(100 * link.probability)))}% likely`;
+  candidates: [{ id?: string; scope?: string; skip: string[]; ticked: string[]; search: string }, Candidates];
+  question: [{ source?: string; target?: string; skip: Pair[] }, { question: Question | null; missing: number }];
+  partners: [{ id?: string; uri?: string; line?: number }, { root: string; artifact: Artifact; partners: Artifact[] }];
+  accept: [Answer, Recorded];
+  reject: [Answer, Recorded];
+  decide: [Answers, Recorded];
+  undo: [{ action?: string }, { undone: string[] }];
+  repoint: [{ decision: string; to?: string }, null];
 }

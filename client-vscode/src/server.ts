@@ -4,9 +4,9 @@ import { DidChangeConfigurationNotification, ExecuteCommandRequest, LanguageClie
 import { Environment } from "./environment";
 import { findServer } from "./locate";
 import { report } from "./messages";
-import { Commands } from "./protocol";
+import { Commands, Overview } from "./protocol";
 
-export type Phase = "missing" | "starting" | "running" | "failed";
+export type Phase = "noFolder" | "missing" | "starting" | "running" | "failed";
 
 const SETTLING_MILLISECONDS = 250;
 
@@ -21,6 +21,7 @@ export class Server implements vscode.Disposable {
   private client: LanguageClient | undefined;
   private turn = Promise.resolve();
   private settling: NodeJS.Timeout | undefined;
+  private known: Promise<Overview[]> | undefined;
   private readonly changes = new vscode.EventEmitter<void>();
   /** Fires when the phase, the files or the decisions have changed. */
   readonly onDidChange = this.changes.event;
@@ -37,15 +38,6 @@ export class Server implements vscode.Disposable {
     });
   }
 
-  install(): Promise<void> {
-    return this.inTurn(async () => {
-      await this.stop();
-      this.enter("starting");
-      await this.environment.install();
-      await this.start();
-    });
-  }
-
   async stop(): Promise<void> {
     const client = this.client;
     this.client = undefined;
@@ -54,10 +46,15 @@ export class Server implements vscode.Disposable {
     });
   }
 
-  async run<Name extends keyof Commands>(name: Name, argument: Commands[Name][0]): Promise<Commands[Name][1]> {
+  async run<Name extends keyof Commands>(name: Name, argument: Commands[Name][0], root?: string): Promise<Commands[Name][1]> {
     if (!this.client || this.phase !== "running") throw new Error("The server is not running.");
-    const params = { command: `reqlens.${name}`, arguments: [argument] };
+    const params = { command: `reqlens.${name}`, arguments: [{ ...argument, root }] };
     return (await this.client.sendRequest(ExecuteCommandRequest.type, params)) as Commands[Name][1];
+  }
+
+  /** Fetched at most once between changes, however many views need it. */
+  overview(): Promise<Overview[]> {
+    return (this.known ??= this.run("overview", {}));
   }
 
   async sendSettings(): Promise<void> {
@@ -80,13 +77,17 @@ export class Server implements vscode.Disposable {
 
   private async start(): Promise<void> {
     const command = findServer(this.log) ?? this.environment.server();
-    this.enter(command ? "starting" : "missing");
-    if (!command) return;
+    void vscode.commands.executeCommand("setContext", "reqlens.hasServer", command !== undefined);
+    if (!command || !vscode.workspace.workspaceFolders?.length) {
+      this.enter(command ? "noFolder" : "missing");
+      return;
+    }
+    this.enter("starting");
     const client = (this.client = this.create(command));
     client.onNotification("reqlens/changed", () => {
       clearTimeout(this.settling);
       this.settling = setTimeout(() => {
-        this.changes.fire();
+        this.announce();
       }, SETTLING_MILLISECONDS);
     });
     client.onDidChangeState(({ newState }) => {
@@ -118,6 +119,11 @@ export class Server implements vscode.Disposable {
 
   private enter(phase: Phase): void {
     this.phase = phase;
+    this.announce();
+  }
+
+  private announce(): void {
+    this.known = undefined;
     this.changes.fire();
   }
 }

@@ -1,8 +1,10 @@
 import * as vscode from "vscode";
+import { doubtedIn } from "./links";
 import { Status } from "./protocol";
 import { Phase, Server } from "./server";
 
 const LOOKS: Record<Exclude<Phase, "running">, [text: string, tooltip: string, command: string]> = {
+  noFolder: ["$(folder) reqlens", "Open a folder to find its trace links", "vscode.openFolder"],
   missing: ["$(cloud-download) reqlens", "Set up the reqlens server", "reqlens.ui.install"],
   starting: ["$(sync~spin) reqlens", "Starting", "reqlens.ui.showLog"],
   failed: ["$(error) reqlens", "The server is not running. Click to restart it.", "reqlens.ui.restart"],
@@ -27,7 +29,7 @@ export function statusBar(server: Server): vscode.Disposable {
 
 function lookOf(status: Status): [string, string, string] {
   if (status.message) return ["$(search) reqlens", status.message, "reqlens.coverage.focus"];
-  const troubled = status.stale + status.dangling + (status.links.disputed ?? 0);
+  const troubled = doubtedIn(status) + status.dangling;
   const linked = (status.links.declared ?? 0) + (status.links.accepted ?? 0);
   const counts = Object.entries(status.artifacts).map(([kind, count]) => `${count ?? 0} ${kind}`);
   return [
