@@ -119,6 +119,10 @@ def test_the_lens_adds_a_tag_or_dismisses_it_for_good(demo, start):
     editor.click(dismiss)
     assert add["title"] not in titles(editor.lenses(path))
     assert strength() == pytest.approx(before / 2, abs=1e-3)
+    said, undo = editor.lenses(path, "tags:")[:2]
+    assert (said["title"], undo["title"]) == ("✗ The tag alarms was dismissed", "Undo")
+    editor.click(undo)
+    assert titles(editor.lenses(path, "tags:"))[:2] == [add["title"], "Dismiss"]
 
 
 def test_twins_hover_and_references(demo, start):
@@ -145,6 +149,6 @@ def test_a_wrapped_value_is_never_edited_at_a_guessed_place(demo, start, value):
     fixes = editor.actions("issues/31.md", "tags") | editor.actions("issues/31.md", "implements")
     fixed = [editor.after("issues/31.md", fixes[title]) for title in fixes if "Change" in title]
     assert fixed == [text.replace("[doc", "[docs")] * value.startswith("[")
-    done = demo.run("tags", "issues/31.md", "--write", "--yes", "--top", 1)
+    done = demo.run("tags", "issues/31.md", "--write", "--yes", "--top", 1, "--threshold", 0.1)
     assert (done.stdout, "each on one line" in done.stderr) == ("Nothing could be written.\n", True)
     assert demo.read("issues/31.md") == text
