@@ -10,6 +10,7 @@ import { SetUp } from "./setUp";
 import { answering, sideBar } from "./sideBar";
 import { statusBar } from "./statusBar";
 import { pickFolder, subjectAt } from "./subjects";
+import { walkthrough } from "./walkthrough";
 
 let running: Server | undefined;
 
@@ -26,6 +27,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     panel,
     statusBar(server),
     sideBar(server),
+    walkthrough(server, panel),
     command("review", async () => panel.show(await pickFolder(server, "requirements"))),
     command("reviewPairs", async () => panel.show(await pickFolder(server, "pairs"))),
     command("reviewPath", async (uri?: vscode.Uri) => panel.show(await subjectAt(server, uri))),

@@ -9,6 +9,8 @@ const ANSWERS: Request["name"][] = ["accept", "reject", "decide"];
 export class Panel implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
   private subject: Subject | undefined;
+  private readonly answers = new vscode.EventEmitter<void>();
+  readonly onDidAnswer = this.answers.event;
 
   constructor(
     private readonly server: Server,
@@ -26,6 +28,7 @@ export class Panel implements vscode.Disposable {
 
   dispose(): void {
     this.panel?.dispose();
+    this.answers.dispose();
   }
 
   private create(): vscode.WebviewPanel {
@@ -65,7 +68,7 @@ export class Panel implements vscode.Disposable {
       return;
     }
     const result = await this.server.run(name, argument, root);
-    if (ANSWERS.includes(name)) await vscode.commands.executeCommand("setContext", "reqlens.hasAnswered", true);
+    if (ANSWERS.includes(name)) this.answers.fire();
     return result;
   }
 

@@ -77,7 +77,6 @@ export class Server implements vscode.Disposable {
 
   private async start(): Promise<void> {
     const command = findServer(this.log) ?? this.environment.server();
-    void vscode.commands.executeCommand("setContext", "reqlens.hasServer", command !== undefined);
     if (!command || !vscode.workspace.workspaceFolders?.length) {
       this.enter(command ? "noFolder" : "missing");
       return;

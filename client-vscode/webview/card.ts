@@ -5,7 +5,9 @@ import { Artifact, Passage, Place } from "../src/protocol";
 import { make } from "./dom";
 import { Ask } from "./host";
 
-const LINES_OF_CONTEXT = 3;
+const SHARE_ABOVE_MATCH = 0.2;
+/** How far each key scrolls, as shares of the visible width and height. */
+const SCROLLING: Record<string, [number, number] | undefined> = { PageDown: [0, 0.8], PageUp: [0, -0.8], ArrowRight: [0.5, 0], ArrowLeft: [-0.5, 0] };
 
 export function card(id: string, artifact: Artifact, passage: Passage, ask: Ask, match?: { index: number; line: number }): HTMLElement {
   const place: Place = { path: artifact.path, line: match?.line ?? artifact.line };
@@ -24,15 +26,15 @@ export function card(id: string, artifact: Artifact, passage: Passage, ask: Ask,
 export function scrollToMatch(within: Element): void {
   const line = within.querySelector<HTMLElement>(".match");
   const text = line?.parentElement;
-  if (line && text) text.scrollTop = line.offsetTop - LINES_OF_CONTEXT * parseFloat(getComputedStyle(text).lineHeight);
+  if (line && text) text.scrollTop = line.offsetTop - SHARE_ABOVE_MATCH * text.clientHeight;
 }
 
 /** Whether the key was one that scrolls. */
 export function scrollByKey(within: Element | null, key: string): boolean {
-  const direction = { PageDown: 1, PageUp: -1 }[key];
+  const shares = SCROLLING[key];
   const text = within?.querySelector("pre");
-  if (direction) text?.scrollBy(0, direction * 0.8 * text.clientHeight);
-  return direction !== undefined;
+  if (shares) text?.scrollBy(shares[0] * text.clientWidth, shares[1] * text.clientHeight);
+  return shares !== undefined;
 }
 
 function linesOf(passage: Passage): HTMLElement[] {

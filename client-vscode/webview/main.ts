@@ -4,6 +4,13 @@ import { ToPage } from "../src/bridge";
 import { announceReady, settle } from "./host";
 import { Review } from "./review";
 
+/** The keys that an element keeps for itself while it has the focus. */
+const NATIVE_KEYS: Record<string, string[] | undefined> = {
+  button: ["Enter", " "],
+  input: ["ArrowLeft", "ArrowRight"],
+  pre: ["PageDown", "PageUp"],
+};
+
 let review: Review | undefined;
 
 window.addEventListener("message", ({ data: message }: MessageEvent<ToPage>) => {
@@ -18,7 +25,7 @@ window.addEventListener("message", ({ data: message }: MessageEvent<ToPage>) => 
 });
 window.addEventListener("keydown", (event) => {
   const isShortcut = event.ctrlKey || event.metaKey || event.altKey;
-  const isForControl = event.target instanceof HTMLButtonElement && ["Enter", " "].includes(event.key);
+  const isForControl = NATIVE_KEYS[(event.target as Element).localName]?.includes(event.key);
   if (!isShortcut && !isForControl && !event.isComposing && review?.press(event)) event.preventDefault();
 });
 announceReady();

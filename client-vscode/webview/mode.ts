@@ -21,6 +21,8 @@ export interface Look {
   actions: Action[];
   /** The keys that have no button. */
   hint?: string;
+  /** Letters go into a text box, and so are no commands. */
+  isTyping?: boolean;
 }
 
 export interface Mode {

@@ -79,5 +79,6 @@ export class PairMode implements Mode {
 }
 
 function titleOf(link: Link): string {
-  return link.stale ? "Does this stale link still hold?" : `Are these two linked? (${stateOf(link)})`;
+  if (link.stale) return "Does this stale link still hold?";
+  return `Are these two linked? (${stateOf(link)}${link.probability === null ? "" : " likely"})`;
 }

@@ -4,8 +4,8 @@ import { scrollByKey } from "./card";
 import { History } from "./history";
 import { Action, Look, Mode, Shell } from "./mode";
 import { Search } from "./search";
-import { Sheet, SIDES, withId } from "./sheet";
-import { DIGITS, SheetView } from "./sheetView";
+import { DIGITS, Sheet, SIDES, withId } from "./sheet";
+import { SheetView } from "./sheetView";
 import { Sightings } from "./sightings";
 
 const STEPS: Record<string, number | undefined> = { j: 1, ArrowDown: 1, k: -1, ArrowUp: -1 };
@@ -81,7 +81,8 @@ export class RequirementMode implements Mode {
       scope,
       progress: progress && { done: progress.covered, total: progress.total, text: `${progress.covered} of ${progress.total} requirements covered` },
       actions: !sheet ? this.history.actions(undefined) : this.search.isOpen ? this.searchActions() : this.sheetActions(sheet),
-      hint: !sheet ? "" : this.search.isOpen ? "↑ ↓ move" : "1–0 or Space tick · J K move",
+      hint: !sheet ? "" : this.search.isOpen ? "↑ ↓ move" : "1–0 tick · J K move",
+      isTyping: this.search.isOpen,
     };
   }
 

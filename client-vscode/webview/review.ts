@@ -75,7 +75,7 @@ export class Review implements Shell {
     if (this !== Review.latest) return;
     const isRunning = this.phase === "running";
     const look = isRunning ? this.mode.draw() : this.stoppedLook();
-    this.actions = isRunning ? [...look.actions, this.switchAction()] : look.actions;
+    this.actions = isRunning && !look.isTyping ? [...look.actions, this.switchAction()] : look.actions;
     this.frame.draw(isRunning ? this.mode.element : this.blank, { ...look, actions: this.actions }, this.notice);
     document.body.ariaBusy = String(this.jobs > 0);
   }

@@ -4,6 +4,8 @@ import { GLANCE_MILLISECONDS } from "./mode";
 
 export const SIDES = ["code", "test"] as const;
 export type Side = (typeof SIDES)[number];
+/** The keys that tick each side's rows. */
+export const DIGITS: Record<Side, string> = { code: "12345", test: "67890" };
 
 /** One requirement's rows, and what the user has done with them. */
 export class Sheet {
@@ -108,7 +110,7 @@ export class Sheet {
   private arrange(side: Side, shown: Candidate[], held: Candidate[], ranked: Candidate[]): void {
     const waiting = ranked.filter(({ target }) => !withId(held, target.id));
     const rows = shown.flatMap((row) => (held.includes(row) ? (withId(ranked, row.target.id) ?? row) : (waiting.shift() ?? [])));
-    const room = ranked.length - rows.length;
+    const room = DIGITS[side].length - rows.length;
     rows.push(...waiting.filter(({ target, inherited }, index) => index < room || inherited !== "" || this.ticked.has(target.id)));
     rows.forEach(({ target }, index) => {
       const before = this.sides[side][index];

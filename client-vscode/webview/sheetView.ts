@@ -4,10 +4,9 @@ import { card, scrollToMatch } from "./card";
 import { make, patch } from "./dom";
 import { Ask } from "./host";
 import { Search } from "./search";
-import { Sheet, Side, SIDES } from "./sheet";
+import { DIGITS, Sheet, Side, SIDES } from "./sheet";
 import { idOf } from "./sightings";
 
-export const DIGITS: Record<Side, string> = { code: "12345", test: "67890" };
 const HEADINGS: Record<Side, string> = { code: "Code", test: "Tests" };
 
 /** Draws a requirement above its rows, beside the text of the row at the cursor. */
@@ -50,10 +49,9 @@ export class SheetView {
     // Only what is new is scrolled, so that a redraw never undoes the user's own scrolling.
     const current = this.list.querySelector("[aria-current=true]");
     if (current !== before) current?.scrollIntoView({ block: "nearest" });
-    if (this.element.isConnected && this.scrolledTo !== this.preview.firstElementChild) {
-      this.scrolledTo = this.preview.firstElementChild;
-      scrollToMatch(this.preview);
-    }
+    const text = this.element.isConnected ? this.preview.firstElementChild : null; // off the page, scrolling is lost
+    if (text && text !== this.scrolledTo) scrollToMatch(text);
+    this.scrolledTo = text;
   }
 
   private text({ target, passage, first_match: index, line }: Candidate): HTMLElement {
@@ -91,9 +89,9 @@ export class SheetView {
       make("kbd", {}, digit),
       box,
       make("span", { className: "name" }, labelOf(row.target)),
-      make("span", { className: "file" }, path.slice(path.lastIndexOf("/") + 1)),
+      make("span", { className: "file" }, id === path ? "whole file" : path.slice(path.lastIndexOf("/") + 1)),
       row.inherited ? make("span", { className: "badge", title: `${row.inherited} has this link` }, "parent") : "",
-      make("span", { className: "state" }, stateOf(row)),
+      make("span", { className: "state" }, row.probability === null && row.state === "candidate" ? "" : stateOf(row)),
     );
     element.dataset.id = id;
     return element;

@@ -9,7 +9,7 @@ def test_a_lens_a_hover_and_a_tag(vscode, demo, screenshots):
     window.open_file("sensors.py")
     lenses = page.locator(".codelens-decoration", has_text="SRS-14")
     lenses.get_by_text("Accept").first.click()
-    expect(lenses).to_contain_text("Linked")
+    expect(lenses).to_contain_text("Decision saved")
     assert demo.states()["SRS-14", "pump/sensors.py::detect_occlusion"] == "accepted"
 
     page.locator(".view-line span span", has_text="bag_nearly_empty").first.hover()

@@ -53,7 +53,6 @@ def test_a_requirement_is_covered_from_the_keyboard(vscode, demo):
     panel, page = window.panel, window.page
     first, rows = heading(window).inner_text(), ids(window)
     covered = int(panel.locator("#progress").inner_text().split()[0])
-    assert len(rows) == 10
 
     window.press("j", "ArrowDown", "k", "Space")
     assert ticked(window) == [rows[1]]
@@ -206,7 +205,7 @@ def test_the_panel_outlives_a_crash(vscode, demo, tmp_path):
 
     broken.touch()
     os.kill(int(pid.read_text()), signal.SIGKILL)
-    expect(window.toasts.filter(has_text="crashed 5 times")).to_be_visible()
+    expect(window.page.get_by_role("alert").filter(has_text="not be restarted")).to_be_attached()
     expect(window.panel.locator("h1")).to_have_text("The server is not running.")
     broken.unlink()
     window.press("Enter")
