@@ -19,6 +19,8 @@ export interface Link {
   state: string;
   probability: number | null;
   stale: boolean;
+  /** Where the code names the item without stating a link. */
+  mentioned?: string;
 }
 
 export interface Status {

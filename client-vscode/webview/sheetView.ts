@@ -88,9 +88,10 @@ export class SheetView {
       },
       make("kbd", {}, digit),
       box,
-      make("span", { className: "name" }, labelOf(row.target)),
+      make("span", { className: "name" }, make("bdi", {}, labelOf(row.target))),
       make("span", { className: "file" }, id === path ? "whole file" : path.slice(path.lastIndexOf("/") + 1)),
       row.inherited ? make("span", { className: "badge", title: `${row.inherited} has this link` }, "parent") : "",
+      row.mentioned ? make("span", { className: "badge", title: `The id is mentioned at ${row.mentioned}` }, "mention") : "",
       make("span", { className: "state" }, row.probability === null && row.state === "candidate" ? "" : stateOf(row)),
     );
     element.dataset.id = id;

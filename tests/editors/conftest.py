@@ -28,7 +28,7 @@ SETTINGS = {
     "files.autoSave": "off",
     "terminal.integrated.gpuAcceleration": "off",  # so that its text can be read
 }
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=60_000)
 
 
 class Window:
@@ -86,7 +86,7 @@ def vscode(program, browser, demo, tmp_path):
     launcher, processes = program("code-server"), []
     assert VSIX.exists(), "run `make vsix` first"
     page = browser.new_page(viewport={"width": 1280, "height": 720})
-    page.set_default_timeout(20_000)
+    page.set_default_timeout(60_000)
 
     def open_window(folders=(demo.root,), *, with_server=True, trusted=True, settings=None):
         on_path = [

@@ -16,6 +16,12 @@ RED_AT_CENTRE = """async (_, png) => {
     canvas.drawImage(image, 0, 0);
     return canvas.getImageData(image.width / 2, image.height / 2, 1, 1).data[0];
 }"""
+PRESS_A_ROW_AS_IT_MOVES = """rows => new MutationObserver((_, observer) => {
+    const key = rows.querySelector(".moved kbd")?.textContent;
+    if (!key) return;
+    observer.disconnect();
+    document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+}).observe(rows, { childList: true })"""
 
 
 def ids(window, rows=".row"):
@@ -105,6 +111,15 @@ def test_tests_are_ranked_anew_and_unseen_rows_are_not_rejected(vscode, demo, sc
     window.read()
     window.page.screenshot(path=screenshots / "review.png")
 
+    panel.locator("#rows").evaluate(PRESS_A_ROW_AS_IT_MOVES)
+    window.press("/")
+    window.page.keyboard.type("prime_line")
+    expect(panel.locator(".row")).to_have_count(1)
+    window.press("Enter")
+    expect(panel.locator("#notice")).to_contain_text("nothing was ticked")
+    assert set(ticked(window)) == {rows[0], "pump/infusion.py::prime_line"}
+    window.read()
+
     window.page.set_viewport_size({"width": 1280, "height": 400})
     window.press("s")
     window.read()
@@ -193,7 +208,7 @@ def test_a_review_names_its_folder_and_stays_in_it(vscode, demo, kettle):
     assert not demo.decision_files()
 
 
-def test_the_panel_outlives_a_crash(vscode, demo, tmp_path):
+def test_the_panel_outlives_a_refusal_and_a_crash(vscode, demo, tmp_path):
     script, pid, broken = tmp_path / "server", tmp_path / "pid", tmp_path / "broken"
     script.write_text(
         f"#!/bin/sh\n[ -e {broken} ] && exit 1\necho $$ > {pid}\nexec {shutil.which('reqlens')} serve\n"
@@ -201,7 +216,22 @@ def test_the_panel_outlives_a_crash(vscode, demo, tmp_path):
     script.chmod(0o755)
     window = review(vscode(settings={"reqlens.serverPath": str(script)}))
     window.press("1")
-    chosen = ticked(window)
+    window.read()
+
+    # A paused server learns of the change and gets the answer before the panel can refresh.
+    os.kill(int(pid.read_text()), signal.SIGSTOP)
+    demo.replace(SOFTWARE, "shall", "shall NEVER")
+    window.page.wait_for_timeout(3000)
+    window.page.keyboard.press("Enter")
+    window.read()
+    os.kill(int(pid.read_text()), signal.SIGCONT)
+    expect(window.panel.locator("#notice")).to_contain_text("changed")
+    expect(window.panel.locator("#requirement")).to_contain_text("NEVER")
+    assert not demo.decision_files()
+
+    window.read()
+    window.press("1")
+    [chosen] = ticked(window)
 
     broken.touch()
     os.kill(int(pid.read_text()), signal.SIGKILL)
@@ -211,4 +241,4 @@ def test_the_panel_outlives_a_crash(vscode, demo, tmp_path):
     window.press("Enter")
     expect(heading(window)).to_be_visible()
     window.wait_for_server().press("Enter")
-    assert decided(demo, "accepted") == set(chosen)
+    assert decided(demo, "accepted") == {chosen}
