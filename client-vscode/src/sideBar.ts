@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { Overview } from "./protocol";
+import { Redraws } from "./redraws";
 import { attentionRows, coverageRows, folderRow, queueRows, Row } from "./rows";
 import { Server } from "./server";
 
@@ -7,7 +8,7 @@ const VIEWS = { coverage: coverageRows, attention: attentionRows, queue: queueRo
 const DOUBLE_CLICK_MILLISECONDS = 500;
 
 export function sideBar(server: Server): vscode.Disposable {
-  const changes = new vscode.EventEmitter<undefined>();
+  const redraws = new Redraws();
 
   async function topRows(rowsOf: (folder: Overview) => Row[]): Promise<Row[]> {
     if (server.phase !== "running") return [];
@@ -21,15 +22,15 @@ export function sideBar(server: Server): vscode.Disposable {
 
   const views = Object.entries(VIEWS).map(([name, rowsOf]) =>
     vscode.window.registerTreeDataProvider<Row>(`reqlens.${name}`, {
-      onDidChangeTreeData: changes.event,
+      onDidChangeTreeData: redraws.onDue,
       getTreeItem: (row) => row,
-      getChildren: (row) => (row ? row.children() : topRows(rowsOf)),
+      getChildren: (row) => redraws.load(() => (row ? row.children() : topRows(rowsOf))),
     }),
   );
   const following = server.onDidChange(() => {
-    changes.fire(undefined);
+    redraws.request();
   });
-  return vscode.Disposable.from(changes, following, ...views);
+  return vscode.Disposable.from(redraws, following, ...views);
 }
 
 /** The rows' Accept and Reject. A double click's second half finds its row gone, or another in its place. */

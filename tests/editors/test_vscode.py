@@ -16,7 +16,7 @@ def test_a_lens_a_hover_and_a_tag(vscode, demo, screenshots):
     expect(page.locator(".monaco-hover:not(.hidden)", has_text="Shared words")).to_contain_text(
         "SRS-17"
     )
-    page.screenshot(path=screenshots / "lenses.png")
+    page.screenshot(path=screenshots / "lenses.png", animations="disabled")
 
     window.open_file("WI-29.md")
     page.locator(".view-line", has_text="tags:").click()

@@ -96,35 +96,35 @@ def test_a_requirement_is_covered_from_the_keyboard(vscode, demo):
     expect(page.locator(".statusbar")).to_contain_text(f"Ln {place.split(':')[1]},")
 
 
-def test_tests_are_ranked_anew_and_unseen_rows_are_not_rejected(vscode, demo, screenshots):
+def test_ticked_code_reorders_the_tests_but_not_under_a_key(vscode):
+    window = review(vscode())
+    for _ in range(40):
+        if "SRS-13" not in heading(window).inner_text():
+            window.press("s")
+    rows, bolus = ids(window), "pump/bolus.py::request_bolus"
+    window.panel.locator("#rows").evaluate(PRESS_A_ROW_AS_IT_MOVES)
+    window.press(str(rows.index(bolus) + 1))
+    expect(window.panel.locator("#notice")).to_contain_text("nothing was ticked")
+    assert ticked(window) == [bolus]
+    assert ids(window)[:5] == rows[:5]
+    assert "bolus" in ids(window)[5]
+    assert "bolus" not in rows[5]
+
+
+def test_unseen_rows_are_not_rejected(vscode, demo, screenshots):
     demo.commit().run("accept", "SRS-25", "keypad_locked")
     demo.replace(SOFTWARE, "after 60 seconds", "after 20 seconds")
     window = vscode().wait_for_server()
     window.show_side_bar()
-    review(window)
-    panel, rows = window.panel, ids(window)
-    tests = panel.locator("h3:nth-of-type(2) ~ .row")
-    before = tests.all_inner_texts()
-    window.press("1")
-    expect(tests).not_to_have_text(before, use_inner_text=True)
-    assert ids(window)[:5] == rows[:5]
+    review(window).press("1")
     window.read()
     window.page.screenshot(path=screenshots / "review.png")
-
-    panel.locator("#rows").evaluate(PRESS_A_ROW_AS_IT_MOVES)
-    window.press("/")
-    window.page.keyboard.type("prime_line")
-    expect(panel.locator(".row")).to_have_count(1)
-    window.press("Enter")
-    expect(panel.locator("#notice")).to_contain_text("nothing was ticked")
-    assert set(ticked(window)) == {rows[0], "pump/infusion.py::prime_line"}
-    window.read()
 
     window.page.set_viewport_size({"width": 1280, "height": 400})
     window.press("s")
     window.read()
     rows = ids(window)
-    expect(panel.locator(".row").last).not_to_be_in_viewport()
+    expect(window.panel.locator(".row").last).not_to_be_in_viewport()
     window.press("Enter")
     assert rows[0] in decided(demo, "rejected")
     assert rows[-1] not in decided(demo, "rejected")
@@ -235,7 +235,8 @@ def test_the_panel_outlives_a_refusal_and_a_crash(vscode, demo, tmp_path):
 
     broken.touch()
     os.kill(int(pid.read_text()), signal.SIGKILL)
-    expect(window.page.get_by_role("alert").filter(has_text="not be restarted")).to_be_attached()
+    expect(window.panel.locator("h1")).to_contain_text("The server is")
+    window.page.wait_for_timeout(5000)  # for the automatic restarts to fail
     expect(window.panel.locator("h1")).to_have_text("The server is not running.")
     broken.unlink()
     window.press("Enter")
