@@ -48,6 +48,7 @@ def test_ticking_code_reorders_the_tests_and_not_the_code(kettle, start, ticked,
     before, after = (editor.command("candidates", id="REQ-3", ticked=x) for x in ([], [ticked]))
     assert targets(after["test"])[0] == first
     assert targets(after["code"]) == targets(before["code"])
+    assert editor.command("candidates", id="REQ-3", ticked=["gone.py::f"]) == before
     assert kettle.decision_files() == []
 
 

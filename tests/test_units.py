@@ -165,6 +165,15 @@ def test_the_missing_links_never_climb_and_reasons_are_related(demo):
     assert reasons
 
 
+def test_the_questions_take_turns_among_levels_code_and_tests(demo):
+    workspace, learners, kinds = Workspace(demo.root), Learners(), set()
+    for _ in range(8):
+        (link,) = learners.view(workspace.snapshot).suggestions.questions(1)
+        kinds.add(link.target.kind)
+        decide(workspace, link.source.id, link.target.id, (link.source.id, link.target.id) in TRUTH)
+    assert {"requirement", "code"} <= kinds
+
+
 def test_numbered_requirements_are_suggested_and_become_items_once_accepted(project):
     project.write({"specs/store.md": CLAUSES, "store.py": STORE})
     workspace = Workspace(project.root)

@@ -85,7 +85,10 @@ class Suggestions:
         ranked: list[tuple[float, Link]] = []
         for part in self._parts:
             chosen = vectors.best_of(part.informativeness, _QUESTIONS_TO_CHOOSE_FROM * count)
-            ranked += zip(part.informativeness[chosen].tolist(), part.links(chosen), strict=True)
+            # Learners measure it differently, so each gets a turn by how much it has left to find.
+            values = part.informativeness[chosen]
+            turn = part.missing / (len(part.answers) + 1) / max(values.max(initial=0), 1e-12)
+            ranked += zip((values * turn).tolist(), part.links(chosen), strict=True)
         ranked.sort(key=lambda entry: -entry[0])
         fresh: dict[Pair, Link] = {}
         repeats: dict[Pair, Link] = {}

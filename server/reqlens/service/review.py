@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from reqlens import prose
-from reqlens.model import Artifact
+from reqlens.model import Artifact, Shape
 from reqlens.service import gate, queries
 from reqlens.service.view import View
 from reqlens.text.words import analyzer
@@ -80,6 +80,7 @@ def highlighted_terms(view: View, link: Link) -> set[int]:
 
 def passage(view: View, artifact: Artifact, terms: set[int]) -> Passage:
     text = prose.excerpt(artifact, _SHOWN_CHARACTERS)
+    text = prose.undecorated(text) if artifact.shape is Shape.ITEM else text
     words = analyzer(view.snapshot.contents.language_of(artifact.path))
     pieces, at = [], 0
     for start, end in words.occurrences(text, terms):

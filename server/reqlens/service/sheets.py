@@ -16,6 +16,8 @@ from reqlens.trace.link import Link, State
 from reqlens.trace.snapshot import Snapshot
 
 _ROWS = 5
+_MENTIONS = 2
+"""Of those rows. An id that serves as an example is mentioned everywhere."""
 _FOUND = 8
 _WINDOW = 8
 """Lines. A unit opens where so many hold the most shared words."""
@@ -137,9 +139,8 @@ def _filled(view: View, empty: Sheet, item: Artifact, request: Request) -> Sheet
     snapshot = view.snapshot
     if item.shape is not Shape.ITEM:
         raise ReqlensError(f"{item.label} is code. A review starts from a requirement.")
-    ticked = [
-        Link(item, lookup.find(snapshot.catalog, id_), State.CANDIDATE) for id_ in request.ticked
-    ]
+    still_there = filter(None, map(snapshot.catalog.get, request.ticked))
+    ticked = [Link(item, unit, State.CANDIDATE) for unit in still_there]
     inherited = {
         link.target.id: link
         for parent in _parents(snapshot, item)
@@ -152,7 +153,8 @@ def _filled(view: View, empty: Sheet, item: Artifact, request: Request) -> Sheet
         supposed = [replace(x, state=State.ACCEPTED) for x in ticked if x.target.kind is not kind]
         ranked = view.suggestions.partners(item, kind, supposed) if view.suggestions else []
         known = {link.target.id: link for link in ranked}
-        best = islice(filter(view.is_open, ranked), _ROWS)
+        crowding = {link.pair for link in [x for x in ranked if x.mention][_MENTIONS:]}
+        best = islice((x for x in ranked if view.is_open(x) and x.pair not in crowding), _ROWS)
         offered = (Link(item, x.target, State.CANDIDATE) for x in (*inherited.values(), *ticked))
         more = (
             known.get(x.target.id, x) for x in offered if x.target.kind is kind and view.is_open(x)
@@ -178,7 +180,7 @@ def _filled(view: View, empty: Sheet, item: Artifact, request: Request) -> Sheet
 
 
 def _searched(view: View, item: Artifact, search: str) -> Iterable[Link]:
-    """The units whose name or path has every word; first those whose name has, and the shortest."""
+    """The units whose name or path has every word; first by name, and functions first."""
     words, catalog = search.casefold().split(), view.snapshot.catalog
     units = (
         a for kind in (Kind.CODE, Kind.TEST) for own in catalog.of_kind(kind).values() for a in own
@@ -188,7 +190,13 @@ def _searched(view: View, item: Artifact, search: str) -> Iterable[Link]:
         for a in (units if words else ())
         if all(w in f"{a.path} {a.name}".casefold() for w in words)
     ]
-    found.sort(key=lambda a: (sum(w not in a.name.casefold() for w in words), len(a.name)))
+    found.sort(
+        key=lambda a: (
+            sum(w not in a.name.casefold() for w in words),
+            a.shape is not Shape.FUNCTION,
+            len(a.name),
+        )
+    )
     links = (Link(item, unit, State.CANDIDATE) for unit in found if unit.id != item.id)
     decided = view.snapshot.matrix.links
     return islice(

@@ -16,15 +16,15 @@ from reqlens.links.units.batch import Batch, Units
 from reqlens.links.units.feedback import Decided, Feedback
 from reqlens.links.units.ranker import UnitRanker
 from reqlens.links.units.weights import Weights, shipped
-from reqlens.model import UnitKind
+from reqlens.model import Shape, UnitKind
 from reqlens.numeric import vectors
 from reqlens.numeric.vectors import Flags, Floats, Integers, Sparse
 
 _LISTED = 12_000
 _SUREST = 0.97
 """Only a person is certain."""
-_HELPER = 0.05
-"""Keeps it below any cutoff. It verifies nothing, even where no test matches better."""
+_DAMPED = 0.05
+"""Keeps test helpers and headers below any cutoff, even where nothing matches better."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,13 @@ class _Model:
 
 
 def _damping(units: Units) -> Floats:
-    return units.each(_HELPER if a.unit_kind is UnitKind.HELPER else 1 for a in units.artifacts)
+    return units.each(
+        _DAMPED
+        if a.unit_kind is UnitKind.HELPER
+        or (a.unit_kind is UnitKind.RECORD and a.shape is Shape.FILE)
+        else 1
+        for a in units.artifacts
+    )
 
 
 @dataclass(frozen=True)
