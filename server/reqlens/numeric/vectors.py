@@ -199,11 +199,14 @@ def ranks_within(groups: Integers, values: Floats) -> Integers:
 def best_within(groups: Integers, values: Floats, count: int) -> Integers:
     """The positions of each group's largest values, which must lie between 0 and about 2."""
     # Counting by level finds the few that are worth sorting. Eight levels make a factor of two.
-    levels = np.clip(_LEVEL_OF_TWO - (values.view(np.int32) >> 20), 0, _LEVELS - 1)
-    size = int(groups.max(initial=0)) + 1
-    tally = np.bincount(groups * _LEVELS + levels, minlength=size * _LEVELS).reshape(size, _LEVELS)
-    lowest = (tally.cumsum(axis=1, dtype=np.int32) < count).sum(axis=1, dtype=np.int32)
-    near = np.flatnonzero(levels <= lowest.take(groups))
+    levels = _LEVEL_OF_TWO - (values.view(np.int32) >> 20)
+    levels = np.clip(levels, 0, _LEVELS - 1, out=levels).astype(np.int8)
+    size, keys = int(groups.max(initial=0)) + 1, groups.astype(np.intp)
+    keys *= _LEVELS
+    keys += levels
+    tally = np.bincount(keys, minlength=size * _LEVELS).reshape(size, _LEVELS)
+    lowest = (np.cumsum(tally, axis=1, out=tally) < count).sum(axis=1, dtype=np.int8)
+    near = np.flatnonzero(levels <= lowest[groups])
     return near[ranks_within(groups[near], values[near]) < count]
 
 

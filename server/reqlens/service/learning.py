@@ -22,9 +22,9 @@ class Learners:
     def view(
         self, snapshot: Snapshot, schedule: Scheduler = run_now, *, may_patch: bool = False
     ) -> View:
-        """With its links learned, and the taggers as they were last asked for."""
+        """With its links learned. Another thread may ask for the taggers meanwhile."""
         items = traced_items(snapshot.catalog)
         if not self._wording or self._wording.items != items:
             self._wording = Wording(items)
         suggestions = self._links.advise(snapshot, schedule, may_patch=may_patch)
-        return View(snapshot, suggestions, self._wording, self._taggers)
+        return View(snapshot, suggestions, self._wording)

@@ -1,7 +1,7 @@
 """A workspace that follows its files in the background, for a front end that stays running.
 
-One thread owns the files and decisions, and another the learners, so that a click never waits for
-learning. Each handles all that has piled up in one go. Requests only read `view`.
+One thread owns the files and decisions, and two others the learners, so that a click never waits
+for learning. Each handles all that has piled up in one go. Requests only read `view`.
 """
 
 import asyncio
@@ -60,6 +60,7 @@ class LiveWorkspace:
         self._unsaved: dict[str, str | None] = {}
         self._files = ThreadPoolExecutor(1, "files")
         self._learning = ThreadPoolExecutor(1, "learning")
+        self._tagging = ThreadPoolExecutor(1, "tagging")
         self._files.submit(self._guarded, self._catch_up)
 
     def notice(self, paths: Iterable[str]) -> None:
@@ -138,9 +139,7 @@ class LiveWorkspace:
         snapshot = self.view.snapshot
         if snapshot is not self._learned_from:
             learners = self._learners = self._learners or Learners()
-            taggers = learners.taggers(snapshot)
-            with self._lock:
-                self.view = replace(self.view, taggers=taggers)
+            tagging = self._tagging.submit(self._learn_tags, learners, snapshot)
             slow: list[Job] = []
             learned = learners.view(
                 snapshot,
@@ -148,7 +147,8 @@ class LiveWorkspace:
                 may_patch=may_patch,
             )
             with self._lock:
-                self.view = replace(learned, snapshot=self.view.snapshot)
+                self.view = replace(learned, snapshot=self.view.snapshot, taggers=self.view.taggers)
+            tagging.result()
             self._learned_from = snapshot
             runtime.collect_garbage_early()
             self._listener.updated(self)
@@ -158,6 +158,12 @@ class LiveWorkspace:
                 work = partial(self._guarded, partial(self._work_off, slow))
                 threading.Thread(target=work, daemon=True).start()
         return replace(self.view, snapshot=snapshot)
+
+    def _learn_tags(self, learners: "Learners", snapshot: Snapshot) -> None:
+        taggers = learners.taggers(snapshot)
+        with self._lock:
+            assert self.view
+            self.view = replace(self.view, taggers=taggers)
 
     def _settle_later(self, learned: View) -> None:
         if self._settling:

@@ -7,7 +7,7 @@ from scipy.sparse import hstack
 
 from reqlens.links.units.batch import Batch, Units
 from reqlens.links.units.signals.base import Signal
-from reqlens.numeric import vectors
+from reqlens.numeric import tables, vectors
 
 _MOST_PRODUCTS = 3_000_000
 """Past this the commonest words are left out. They cause most of the work, and say least."""
@@ -23,9 +23,9 @@ def best(units: Units, signals: Iterable[Signal], per_unit: int, per_source: int
     is_used[order[np.cumsum(work[order]) <= _MOST_PRODUCTS]] = True
     rough = of_units @ vectors.only(of_sources, is_used[of_sources.indices]).T
     unit, source = vectors.per_entry(rough, np.arange(len(units), dtype=np.int32)), rough.indices
+    ends = (unit, per_unit), (source, per_source)
     kept = np.union1d(
-        vectors.best_within(unit, rough.data, per_unit),
-        vectors.best_within(source, rough.data, per_source),
+        *tables.in_parallel(lambda e: vectors.best_within(e[0], rough.data, e[1]), ends)
     )
     kept = kept[np.argsort(source[kept], kind="stable")]  # which puts their keys in order
     return Batch(units, source[kept], unit[kept])
