@@ -26,12 +26,14 @@ import unit_cases
 from networks import Example, Recipe
 from reqlens.config import LinkSettings
 from reqlens.links.learners.units import UnitLearner
+from reqlens.links.pairs import key_of
 from reqlens.links.units import ranker
 from reqlens.links.units.batch import Batch, Units
 from reqlens.links.units.context import Context
 from reqlens.links.units.scaling import ScaledSignals
 from reqlens.links.units.signals.base import named
 from reqlens.links.units.weights import FILE, Network, Weights, shipped
+from reqlens.numeric import vectors
 from reqlens.numeric.vectors import Flags, Floats
 from reqlens.progress import run_now
 from tables import Row, print_table
@@ -110,7 +112,7 @@ class Fitter:
             model = learner.model(state)
             feedback = model.feedback
             batch, prior = learner.ranker.with_pool(feedback.leads())
-            is_known = model.links.known[batch.source, batch.unit] > 0
+            is_known = (model.links.known + model.links.filed)[batch.source, batch.unit] > 0
             is_open = ~(is_known | np.isin(batch.keys, state.pairs.keys))
             batch, prior = (
                 Batch(batch.units, batch.source[is_open], batch.unit[is_open]),
@@ -120,6 +122,11 @@ class Fitter:
             example = self._example(
                 case, batch, inputs.astype(np.float16), _interest(prior + 1), prior
             )
+            if model.links.filed.nnz:  # the likeliest unit stands for a file whose marker is hidden
+                in_files = key_of(batch.source, batch.file)
+                ranks = vectors.ranks_within(np.unique(in_files, return_inverse=True)[1], prior)
+                stands_in = np.isin(in_files, case.file_keys) & (ranks == 0)
+                example = replace(example, is_link=example.is_link | stands_in)
             # Or the last few links of a state would count as much as all those of another.
             yield replace(example, weight=example.weight * example.is_link.sum() / len(case.keys))
 
@@ -146,7 +153,9 @@ def _sign(feature: str) -> int:
     Only having a link at all, or a marker nearby, may speak against another link.
     """
     table, *relation = feature.split(".")
-    return 0 if table == "known" or "any" in relation else -1 if table == "rejected" else 1
+    return (
+        0 if table in ("known", "filed") or "any" in relation else -1 if table == "rejected" else 1
+    )
 
 
 def _interest(log_odds: Floats) -> Floats:

@@ -19,6 +19,7 @@ _NOTHING = np.zeros(0, np.int64)
 
 def states(side: Side, other: Side | None, random: np.random.Generator) -> Iterator[Answers]:
     case, sources = side[0], len(side[0].corpus.source_artifacts)
+    files = len(case.corpus.document_artifacts)
     # Markers are missing for whole requirements, in whole files, or here and there.
     for share in (0.3, 0.8):
         by_source = random.random(sources) < share
@@ -27,7 +28,8 @@ def states(side: Side, other: Side | None, random: np.random.Generator) -> Itera
                 _kept(each[0], how, share, by_source, random) if each else _NOTHING
                 for each in (side, other)
             )
-            yield state(case, own, _NOTHING, other, theirs)
+            filed = case.file_keys[(random.random(files) < share)[ends_of(case.file_keys)[1]]]
+            yield state(case, own, _NOTHING, other, theirs, filed)
     for share, depth in ((0.2, 1), (0.5, 2), (0.5, 5)):
         own, theirs = (
             likeliest(each, random.random(sources) < share, depth) if each else _NOTHING
@@ -46,16 +48,26 @@ def likeliest(side: Side, is_asked: Flags, depth: int) -> Integers:
 
 
 def state(
-    case: Case, known: Integers, asked: Integers, other: Side | None, theirs: Integers
+    case: Case,
+    known: Integers,
+    asked: Integers,
+    other: Side | None,
+    theirs: Integers,
+    filed: Integers = _NOTHING,
 ) -> Answers:
     """Of `theirs`, the pairs on the other side, only the true links count."""
     shape = len(case.corpus.source_artifacts), len(case.corpus.targets)
     table = csr_array((np.ones(len(known), np.float32), ends_of(known)), shape)
+    of_sources, documents = ends_of(filed)
+    units, owners = case.corpus.targets_of(documents)
+    shared = csr_array(
+        (1 / np.bincount(owners)[owners], (of_sources[owners], units)), shape, np.float32
+    )
     sources, targets = ends_of(np.intersect1d(theirs, other[0].keys) if other else _NOTHING)
     artifacts = [other[0].corpus.targets[target] for target in targets] if other else []
     linked = Counterparts(sources, artifacts, case.corpus.catalog)
     return Answers(
-        case.pairs(asked), np.isin(asked, case.keys), OtherLinks(table, linked, len(linked))
+        case.pairs(asked), np.isin(asked, case.keys), OtherLinks(table, shared, linked, len(linked))
     )
 
 

@@ -61,6 +61,15 @@ class Case:
         return key_of(*np.array(ends, np.int64).reshape(-1, 2).T)
 
     @cached_property
+    def file_keys(self) -> Integers:
+        """Of sources and documents, for the markers on whole files that are split into units."""
+        corpus, of_units = self.corpus, {target.id for target in self.corpus.targets}
+        sources, files = corpus.source_numbers, corpus.document_numbers
+        marked = (p for p in sorted(self.project.truth) if p[0] in sources and p[1] in files)
+        ends = [(sources[source], files[path]) for source, path in marked if path not in of_units]
+        return key_of(*np.array(ends, np.int64).reshape(-1, 2).T)
+
+    @cached_property
     def is_marked(self) -> Flags:
         """For each source, whether the whole project has a marker for it on this side."""
         catalog, kind = self.project.snapshot.catalog, self.corpus.targets[0].kind

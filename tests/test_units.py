@@ -165,6 +165,18 @@ def test_the_missing_links_never_climb_and_reasons_are_related(demo):
     assert reasons
 
 
+def test_a_marker_on_a_whole_file_raises_files_of_like_names(kettle):
+    body = "def run(lamp):\n    lamp.show()\n"
+    kettle.write(
+        {f"ui/{name}.py": body for name in ("panel_top", "panel_side")} | {"io/port.py": body}
+    )
+    like, unlike = ("REQ-2", "ui/panel_side.py::run"), ("REQ-2", "io/port.py::run")
+    before = chances(Workspace(kettle.root))
+    kettle.write({"ui/panel_top.py": "# @relation(REQ-2, scope=file)\n\n" + body})
+    after = chances(Workspace(kettle.root))
+    assert after[like] / before[like] > 2 * after[unlike] / before[unlike]
+
+
 def test_the_questions_take_turns_among_levels_code_and_tests(demo):
     workspace, learners, kinds = Workspace(demo.root), Learners(), set()
     for _ in range(8):

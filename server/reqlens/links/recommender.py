@@ -109,7 +109,9 @@ class Recommender:
         links = self._on_the_other_side(known) + answers
         sources = np.array([self.corpus.source_numbers[x.source.id] for x in links], np.int32)
         counterparts = Counterparts(sources, [link.target for link in links], catalog)
-        return OtherLinks(self._table(known), counterparts, len(links) - len(answers))
+        of_units = self._table(link for link in known if not self._is_split(link.target))
+        of_files = self._table(link for link in known if self._is_split(link.target))
+        return OtherLinks(of_units, of_files, counterparts, len(links) - len(answers))
 
     def _on_the_other_side(self, links: Iterable[Link]) -> list[Link]:
         corpus = self.corpus

@@ -16,6 +16,8 @@ _LEAST_CUTOFF = 0.08
 class OtherLinks:
     known: Sparse
     """Those that are no answers, such as markers. Sources by targets."""
+    filed: Sparse
+    """Likewise those to whole files, each shared among its file's units."""
     counterparts: Counterparts
     answered_from: int
     """The counterparts from this one on are answers."""

@@ -128,12 +128,12 @@ class UnitLearner:
 
         accepted = table(np.ones(len(asked)), is_link)
         rejected = table(expit(self.ranker.at(asked.keys)), ~is_link)
-        decided = Decided(links.known, accepted, rejected, links.counterparts)
+        decided = Decided(links.known, links.filed, accepted, rejected, links.counterparts)
         feedback = Feedback(self.ranker.units, decided, self._weights.feedback)
         return _Model(self.ranker, self._weights.feedback, feedback, asked, links)
 
     def _start_of(self, links: OtherLinks) -> _Start:
-        known, other = links.known.tocoo(), links.counterparts
+        known, other = (links.known + links.filed).tocoo(), links.counterparts
         known_keys = key_of(known.row, known.col)
         key = known_keys.tobytes(), known.data.tobytes(), other.source.tobytes(), other.artifacts
         if not self._start or self._start.key != key:

@@ -30,6 +30,7 @@ class Decided:
     """Each table has a row per source and a column per unit."""
 
     known: Sparse
+    filed: Sparse
     accepted: Sparse
     rejected: Sparse
     """Each by how likely it had seemed."""
@@ -88,6 +89,7 @@ class Feedback:
         ones, shape = np.ones(len(sources), np.float32), (len(self._units.lexicon), len(sources))
         return {
             "known": _tempered(decided.known),
+            "filed": _tempered(decided.filed),
             "accepted": _tempered(decided.accepted),
             "linked": _tempered(decided.known + decided.accepted),
             "rejected": decided.rejected,

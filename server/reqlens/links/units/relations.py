@@ -147,6 +147,7 @@ OF_UNITS: dict[str, Relation] = {
     "callees": _callees,
     "callers": _callers,
     "name": lambda units: Nearness(units.names, units.names),
+    "file_name": lambda units: Nearness(*[units.file_names[units.file_of]] * 2),
     "any": lambda units: _group(np.zeros(len(units), np.int32)),
 }
 
