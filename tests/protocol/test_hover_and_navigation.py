@@ -24,7 +24,7 @@ def test_hover_answers_on_the_name_only_and_shows_no_signs_of_markdown(kettle, s
     for said in (editor.hover(CODE, "cut_off"), editor.hover("notes.txt", "REQ-1")):
         assert "is too low." in said
         assert "\\" not in said
-        assert f"[`REQ-1`]({editor.uri_of(kettle.root / SPEC)}#L3)" in said
+        assert f"[`REQ-1`]({editor.uri(SPEC)}#L3)" in said
     assert "REQ-2" not in editor.hover(CODE, "cut_off")
 
 
