@@ -59,7 +59,7 @@ class Timer:
 
 def command_line(timer: Timer, project: Project) -> None:
     timer("`list`, cold", project.run, "list")
-    first = project.json("links")[-1]
+    first = project.json("links", "--top", "1")[-1]  # an undecided pair, however unlikely
     ends = first["source"]["id"], first["target"]["id"]
     for command in (
         ["list"], ["check"], ["links"], ["accept", *ends], ["undo"], ["reject", *ends], ["review"],
