@@ -35,6 +35,8 @@ class Unit:
     """Its annotations, and a test's title and options."""
     inherited_labels: Sequence[Extent] = ()
     """Those of the groups around it."""
+    titles: Sequence[str] = ()
+    """If a call declares it, its groups' titles and its own, as they stand between the quotes."""
 
 
 @dataclass

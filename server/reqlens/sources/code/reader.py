@@ -112,6 +112,7 @@ class _Code:
             last_line=layout.line_of(unit.end),
             shape=unit.shape or Shape.FUNCTION,
             naming=Naming.DERIVED,
+            alias=" > ".join(unit.titles),
             inactive=self._why_inactive(unit.name_at[0]),
             constants=tuple((layout.line_of(a), layout.line_of(b - 1)) for a, b in constants),
             fingerprint=self._normalized.fingerprint((unit.start, unit.end), unit, constants),

@@ -149,6 +149,7 @@ class _Scope:
     unit: Unit | None
     is_test: bool
     labels: Sequence[Extent] = ()
+    titles: Sequence[str] = ()
 
 
 def _units(
@@ -178,21 +179,24 @@ def _units(
             name_at = named.start_byte - len("T "), test.arguments[0]
         is_case = bool(declared_by) or any(_TEST_ANNOTATION.match(source, *x) for x in labels)
         is_for_tests = any(source.startswith(b"#[cfg(test)", at) for at, _ in labels)
+        titles = []
         if node.type == "call_expression":
+            title = source[named.start_byte + 1 : named.end_byte - 1].decode(errors="replace")
+            titles = [*scope.titles, title]
             labels += _title_and_options(named)
             declared_by += "" if named.next_named_sibling else ".todo"  # it has no body
         unit = Unit(
             _SHAPES.get(sort), scope.prefix + name, name_at, start, end, scope.unit,
             is_test_case=is_case and sort == "function",
             is_test=scope.is_test or is_case or is_for_tests,
-            declared_by=declared_by, labels=labels, inherited_labels=scope.labels,
+            declared_by=declared_by, labels=labels, inherited_labels=scope.labels, titles=titles,
         )  # fmt: skip
         units.append((unit, node, named))
         around, inherited = (
             (unit, scope.labels) if unit.shape else (scope.unit, [*scope.labels, *labels])
         )
         scopes.append(
-            _Scope(node.end_byte, f"{scope.prefix}{name}.", around, unit.is_test, inherited)
+            _Scope(node.end_byte, f"{scope.prefix}{name}.", around, unit.is_test, inherited, titles)
         )
     _tell_namesakes_apart([entry for entry in units if entry[0].shape], source)
     return [unit for unit, _, _ in units]
