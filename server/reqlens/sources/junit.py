@@ -16,9 +16,9 @@ _FAULTS = ("failure", "error", "rerunFailure", "rerunError")
 _FAILED = frozenset({"fail", "failed", "failure", "error"})
 _NOT_RUN = frozenset({"notrun", "disabled", "skip", "skipped", "suppressed", "ignored", "pending"})
 _SAYS_NOTHING = ("", "Failed", "Skipped", "collection failure", "collection skipped")
-_COLOUR = re.compile(r"(?:\x1b|#x1B)?\[[\d;]+m")
+_COLOUR = re.compile(r"(?:#x1B)?\[[\d;]+m")
 _CONTROL = re.compile(rb"[\x01-\x08\x0b\x0c\x0e-\x1f]")
-_PREAMBLE = re.compile(r"=== (?:RUN|PAUSE|CONT|NAME) |\S+:\d+$")
+_PREAMBLE = re.compile(r"=== (?:RUN|PAUSE|CONT|NAME) |\S+:\d+$|● Test suite failed to run")
 _LAST_ZONE = timezone(timedelta(hours=-12))
 _LONGEST_MESSAGE = 200
 

@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from reqlens.index.catalog import Catalog
@@ -18,26 +19,33 @@ from reqlens.sources.code.languages import BY_SUFFIX
 from reqlens.sources.junit import Case, Outcome
 
 Words = tuple[str, ...]
+_ByPath = dict[str, list[Artifact]]
+"""Thousands of files may each have a test of one name."""
 Files = dict[str, Words]
 """Paths, each with its root: the start of a case's name, which the workspace cannot confirm."""
 
 SCRIPTS = ("JavaScript", "TypeScript", "TSX")
-_C = ("C", "C++")
+C_FAMILY = ("C", "C++")
 """Runners of these and of scripts may name no file, as a test's name is meant to be enough."""
 _PACKAGED = ("Java", "Kotlin", "C#")
 
 _WORD = re.compile(r"[^./\\:$+]+")
-_PARAMETERS = re.compile(r" ?[\[({/]")
+_PARAMETERS = re.compile(r"(?<! )[\[({/]")
+_SIGNATURE = re.compile(r"(?<! )\(.*")
+_QUOTED_PATH = re.compile(r'"([\w.~-]+(?:/[\w.~-]+)+)"')
 _PACKAGE = re.compile(r"^[ \t]*(?:package|namespace)[ \t]+([\w.]+)\s*(?:[;{]|//|$)", re.MULTILINE)
 _DISPLAY_NAME = re.compile(r'@DisplayName\(\s*"((?:[^"\\]|\\.)*)"')
 _GENERATES_CASES = re.compile(r"#\[(?:\w+::)*(?:rstest|test_case|test_matrix)\b")
+_PYTHON_CLASS = re.compile(r"^class \w+(?:\(([^)]*))?", re.MULTILINE)
+_CLASS = re.compile(r"^[\w \t@]*?\bclass \w+(?:<[^>]*>)?([^{]*)", re.MULTILINE)
+_INSTANCE = re.compile(r"(?:\w+/)??(\w+)(?:/\d+)?")
 _ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:[/\\]|file:")
 _TABLE = re.compile(r"\.(?:each|for)\b")
-_INTERPOLATION = r"\$\{[^}]*\}"
-_PLACEHOLDER = re.compile(rf"{_INTERPOLATION}|%[sdifjoOp#$]|\$[\w#]+")
+_GAP = re.compile(r"\$\{[^}]*\}")
+_TABLE_GAP = re.compile(rf"{_GAP.pattern}|%[%sdifjoOp#$]|\$[\w#]+(?:\.\w+)*")
 _COUNTS = ("%d", "%i", "%f", "%#", "%$", "$#")
-_ANY_TEXT, _ANY_NUMBER = "\0", "\1"
-_NUMBER = r"(?:-?\d[\de+-]*+(?: \d[\de+-]*+)?n?|NaN|-?Infinity)"
+ANY_TEXT, ANY_NUMBER = "\0", "\1"
+_NUMBER = r"(?:-?\d[\de+-]*+(?:\.\d[\de+-]*+)?n?|NaN|-?Infinity)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +63,7 @@ class _Fit(NamedTuple):
 
 
 def match(cases: Sequence[Case], catalog: Catalog) -> list[Match]:
-    tests = _Tests(catalog)
+    tests = Tests(catalog)
     fits = [tests.fitting(case) for case in cases]
     foreign = _foreign_roots(fit for some in fits for fit in some)
     outcomes = defaultdict(set)
@@ -77,7 +85,7 @@ def match(cases: Sequence[Case], catalog: Catalog) -> list[Match]:
 
 
 def _either(fits: Sequence[_Fit]) -> str:
-    others = f" or {len(fits) - 2} more" if len(fits) > 2 else ""
+    others = " or another" if len(fits) > 2 else ""
     return f"it could be {fits[0].test.id} or {fits[1].test.id}{others}"
 
 
@@ -105,7 +113,7 @@ def _foreign_roots(fits: Iterable[_Fit]) -> set[tuple[str, Words]]:
 
 def _project_of(test: Artifact) -> str:
     suffix = test.path.rpartition(".")[2]
-    return f"{rust_module(test.path).folder}/{suffix}" if suffix == "rs" else suffix
+    return f"{rust_module(test.path).folder}/" if suffix == "rs" else suffix
 
 
 class RustModule(NamedTuple):
@@ -138,12 +146,12 @@ def declared_name(test: Artifact, file: SourceFile) -> str:
     name, _, number = test.name.rpartition("#")
     is_numbered = number.isdigit() and any(other.name == name for other in file.artifacts)
     name = name if is_numbered else test.name
-    return name if _has_title(test, file) else name.partition("(")[0]
+    return name if _has_title(test, file) else _SIGNATURE.sub("", name)
 
 
 def _has_title(test: Artifact, file: SourceFile) -> bool:
-    is_free = file.format in (*SCRIPTS, "Robot Framework") and test.shape is Shape.FUNCTION
-    return is_free or (file.format in _C and " " in test.name.partition("(")[0])
+    is_macro = file.format in C_FAMILY and " " in test.name.partition("(")[0]
+    return bool(test.alias) or is_macro or file.format == "Robot Framework"
 
 
 def _words(name: str) -> Words:
@@ -151,8 +159,8 @@ def _words(name: str) -> Words:
 
 
 def _spoken(title: str) -> str:
-    """Runners join a title to those of its groups with a space or an arrow, and we with a dot."""
-    return " ".join(word for word in title.replace(".", " ").split() if word not in (">", "›"))
+    """Runners join a title to those of its groups with a space or an arrow."""
+    return " ".join(word for word in title.split() if word not in (">", "›"))
 
 
 def _unescaped(literal: str) -> str:
@@ -164,7 +172,7 @@ def _character(escape: re.Match[str]) -> str:
 
 
 def _is_path(name: str) -> bool:
-    return ("." in name) and f".{name.rpartition('.')[2]}" in BY_SUFFIX
+    return name[name.rfind(".") :] in BY_SUFFIX
 
 
 class _Places:
@@ -177,12 +185,14 @@ class _Places:
         self._go: dict[Words, list[SourceFile]] = defaultdict(list)
         self._rust: dict[tuple[str, Words], list[str]] = defaultdict(list)
         self._crates: set[str] = set()
+        self.from_root: dict[Words, set[str]] = defaultdict(set)
+        """The files that a module means if it is named from the workspace's root."""
         for file in files:
             self._add(file)
         self.at, self.named = cache(self._at), cache(self._named)
 
     def _add(self, file: SourceFile) -> None:
-        path, folder = file.path, file.path.rpartition("/")[0]
+        path, folder = file.path, places.folder_of(file.path)
         for ending in places.ends_of(path):
             self._by_ending[ending][path] = ()
         if file.format in _PACKAGED:
@@ -193,10 +203,11 @@ class _Places:
             module = rust_module(path)
             self._rust[module.target, module.modules].append(path)
             self._crates.add(_crate_name(module.folder))
-        elif file.format not in (*SCRIPTS, *_C):
+        elif file.format not in (*SCRIPTS, *C_FAMILY):
             words = _words(folder if file.format == "Swift" else path.rpartition(".")[0])
             if file.format == "Robot Framework":
                 words = tuple(map(_robot_suite, words))
+            self.from_root[words].add(path)
             for start in range(len(words)):
                 self._by_module[words[start:]][path] = ()
 
@@ -235,6 +246,9 @@ class _Places:
     def _in_go_package(self, words: Words) -> Files:
         for start in range(1, len(words) + 1):
             if files := self._go.get(words[start:]):
+                known = [end for end in range(start + 1) if words[:end] in self._go_modules]
+                if known and start not in known:
+                    return {}  # it is in this module, in a folder that is not read
                 last = [word for word in words if not re.fullmatch(r"v\d+", word)][-1:]
                 names = {"main", *last, *re.split("[-_]", "".join(last))}
                 names |= {name.replace("-", "") for name in names}
@@ -244,6 +258,18 @@ class _Places:
                     if words[start:] or package_of(file).removesuffix("_test") in names
                 }
         return {}
+
+    @cached_property
+    def _go_modules(self) -> set[Words]:
+        """What stands before a folder of the workspace where its files import it."""
+        texts = (file.artifacts[0].text for files in self._go.values() for file in files)
+        imports = {
+            path for text in texts for path in _QUOTED_PATH.findall(text.split("\nfunc ")[0])
+        }
+        found = set()
+        for words in map(_words, imports):
+            found |= set([words[:n] for n in range(1, len(words)) if words[n:] in self._go][:1])
+        return found
 
     def _in_crate(self, owner: Words, modules: Words) -> Files:
         if not (owner and self._rust):
@@ -263,7 +289,7 @@ class _Places:
 
 
 def _crate_name(folder: str) -> str:
-    return folder.rpartition("/")[2].replace("-", "_")
+    return places.file_name(folder).replace("-", "_")
 
 
 def _robot_suite(name: str) -> str:
@@ -274,64 +300,70 @@ def _robot_suite(name: str) -> str:
 class _Titles:
     """Tests that a sentence names, which may have gaps for the values of a table."""
 
-    def __init__(self, titled: Iterable[tuple[str, Artifact, SourceFile]]) -> None:
-        self._exact: dict[str, list[Artifact]] = defaultdict(list)
-        gapped: dict[str, list[Artifact]] = defaultdict(list)
-        for title, test, file in titled:
-            shown = _unescaped(title)
-            if "%" in title or "$" in title:
-                shown = _with_gaps(shown, has_tables=bool(_TABLE.search(file.artifacts[0].text)))
-            is_gapped = _ANY_TEXT in shown or _ANY_NUMBER in shown
-            (gapped if is_gapped else self._exact)[_spoken(shown)].append(test)
-        fixed = {title: [w for w in title.split(" ") if w.isprintable()] for title in gapped}
+    def __init__(self, titled: Iterable[tuple[Artifact, SourceFile]]) -> None:
+        self._by_title: dict[str, _ByPath] = defaultdict(dict)
+        for test, file in titled:
+            self._by_title[_spoken(title_of(test, file))].setdefault(test.path, []).append(test)
+        fixed = {
+            title: [word for word in title.split() if word.isprintable()]
+            for title in self._by_title
+            if ANY_TEXT in title or ANY_NUMBER in title
+        }
         counts = Counter(word for words in fixed.values() for word in words)
-        self._by_rarest_word: dict[str, list[tuple[str, list[Artifact]]]] = defaultdict(list)
-        for title, tests in gapped.items():
-            rarest = min(fixed[title], key=counts.__getitem__, default="")
-            self._by_rarest_word[rarest].append((title, tests))
+        self._by_rarest_word: dict[str, list[str]] = defaultdict(list)
+        for title, words in fixed.items():
+            self._by_rarest_word[min(words, key=counts.__getitem__, default="")].append(title)
         self._pattern = cache(_pattern)
 
     def fitting(self, title: str, files: Files | None) -> Iterator[_Fit]:
         spoken = _spoken(title)
-        yield from _within(self._exact.get(spoken, ()), files)
+        yield from _within(self._by_title.get(spoken, {}), files)
         # A title that is all gaps fits any case, so only a file can speak for it.
         words = [*spoken.split(), *([] if files is None else [""])]
         for word in dict.fromkeys(words) if self._by_rarest_word else ():
-            for gapped, tests in self._by_rarest_word.get(word, ()):
-                if (fits := _within(tests, files)) and self._pattern(gapped).fullmatch(spoken):
-                    yield from (fit._replace(is_by_pattern=True) for fit in fits)
+            for gapped in self._by_rarest_word.get(word, ()):
+                fits = _within(self._by_title[gapped], files)
+                if fits and self._pattern(gapped).fullmatch(spoken):
+                    yield from (_Fit(fit.test, fit.root, is_by_pattern=True) for fit in fits)
 
 
-def _with_gaps(title: str, *, has_tables: bool) -> str:
-    if not has_tables:
-        return re.sub(_INTERPOLATION, _ANY_TEXT, title)
-    return "%".join(
-        _PLACEHOLDER.sub(lambda gap: _ANY_NUMBER if gap[0] in _COUNTS else _ANY_TEXT, part)
-        for part in title.split("%%")
-    )
+def title_of(test: Artifact, file: SourceFile) -> str:
+    """With `ANY_TEXT` or `ANY_NUMBER` where the runner fills in a value."""
+    title = test.alias or declared_name(test, file)
+    if "%" in title or "$" in title:
+        has_tables = _TABLE.search(file.artifacts[0].text)
+        title = (_TABLE_GAP if has_tables else _GAP).sub(_gap, title)
+    return _unescaped(title)
+
+
+def _gap(found: re.Match[str]) -> str:
+    return "%" if found[0] == "%%" else ANY_NUMBER if found[0] in _COUNTS else ANY_TEXT
 
 
 def _pattern(gapped: str) -> re.Pattern[str]:
-    first, *rest = (re.escape(p).replace(_ANY_NUMBER, _NUMBER) for p in gapped.split(_ANY_TEXT))
+    first, *rest = (re.escape(p).replace(ANY_NUMBER, _NUMBER) for p in gapped.split(ANY_TEXT))
     # Each gap ends as early as it can and stays so, or many gaps would take very long.
     middle = "".join(f"(?>.*?{part})" for part in rest[:-1])
     return re.compile(first + middle + "".join(f".*{part}" for part in rest[-1:]))
 
 
-def _within(tests: Iterable[Artifact], files: Files | None) -> list[_Fit]:
-    if files is None:
-        return [_Fit(test) for test in tests]
-    return [_Fit(test, files[test.path]) for test in tests if test.path in files]
+def _within(tests: _ByPath, files: Files | None) -> list[_Fit]:
+    if files is None:  # three are enough to show that there is doubt
+        return [_Fit(test) for some in islice(tests.values(), 3) for test in some]
+    fewer: Collection[str] = files if len(files) < len(tests) else tests
+    return [_Fit(t, files[path]) for path in fewer if path in files for t in tests.get(path, ())]
 
 
-class _Tests:
+class Tests:
+    """A catalog's tests, under the names that runners give them."""
+
     def __init__(self, catalog: Catalog) -> None:
         self._files = catalog.files
         self._places = _Places(catalog.code.files)
-        self._by_name: dict[Words, dict[str, list[Artifact]]] = defaultdict(dict)
-        """By path too, as thousands of files may have a test of one name."""
+        self._by_name: dict[Words, _ByPath] = defaultdict(dict)
         self._whole: set[str] = set()
         """The files that are not split into functions."""
+        self._known_bases: dict[str, list[Artifact]] = {}
         titled = []
         for path, tests in catalog.code.of_kind(Kind.TEST).items():
             file = self._files[path]
@@ -344,7 +376,7 @@ class _Tests:
                 elif not _has_title(test, file):
                     self._add_function_or_class(_words(name), test)
                 elif test.unit_kind is UnitKind.TEST_CASE:
-                    titled.append((name, test, file))
+                    titled.append((test, file))
         self._titles = _Titles(titled) if titled else None
         self._named = cache(self._find_named)
 
@@ -360,7 +392,12 @@ class _Tests:
 
     def fitting(self, case: Case) -> list[_Fit]:
         files = self._places.at(case.file) if case.file else None
-        found = self._functions(case, files) or self._titled(case, files)
+        found = self._functions(case, files)
+        if not found or (files is None and "." not in case.classname):
+            found += self._titled(case, files)
+        path = case.file or case.classname
+        if path in self._files and all(fit.test.path != path for fit in found):
+            found = []  # they are in other files whose paths end alike
         return found or self._wholes(case, files)
 
     def why_none(self, case: Case) -> str:
@@ -368,40 +405,68 @@ class _Tests:
             return "it is about a whole suite"
         if case.file and not self._places.at(case.file):
             return f"{case.file} is not among the files that are read"
+        if not (case.classname or case.file):
+            return "no test has this name, and it names no class or file"
         name = _words(_bare(case.name))[-1:]
         if namesake := self._by_last_word.get(name):
-            return f"no test has this name in this place, though {namesake.id} has it elsewhere"
+            return f"no test has this name there, and {namesake.id} is only a namesake"
         return "no test has this name"
 
     @cached_property
     def _by_last_word(self) -> dict[Words, Artifact]:
         return {name[-1:]: next(iter(at.values()))[0] for name, at in self._by_name.items()}
 
+    def heirs(self, method: Artifact) -> list[Artifact]:
+        """The classes that run it without defining it."""
+        own = _words(declared_name(method, self._files[method.path]))[-1:]
+        return [
+            heir
+            for heir in self._subclasses
+            if heir.path not in self._by_name.get(_words(heir.name) + own, ())
+            and any(found is method for found in self._inherited(heir, own, ()))
+        ]
+
+    @cached_property
+    def _subclasses(self) -> list[Artifact]:
+        units = (unit for at in self._by_name.values() for some in at.values() for unit in some)
+        return [unit for unit in units if unit.shape is Shape.CLASS and self._bases(unit)]
+
     def _functions(self, case: Case, files: Files | None) -> list[_Fit]:
-        bare = _bare(case.name.removeprefix(f"{case.classname}."))
-        is_title = (case.name,) in self._by_last_word
-        found = self._named(case.classname, (case.name,) if is_title else _words(bare))
-        if files is None:
-            return found
-        return [_Fit(f.test, f.root or files[f.test.path]) for f in found if f.test.path in files]
+        is_whole_name = (case.name,) in self._by_last_word
+        name = case.name.removeprefix(f"{case.classname}.")
+        return [
+            _Fit(test, root or files[test.path]) if files else _Fit(test, root)
+            for test, root, _ in self._named(
+                case.classname, (case.name,) if is_whole_name else _words(_bare(name))
+            )
+            if (files is None or test.path in files)
+            and (is_whole_name or not test.path.endswith(".robot"))
+            and not (test.path.endswith(".rs") and "." in case.classname)
+        ]
 
     def _find_named(self, classname: str, own: Words) -> list[_Fit]:
         owner = _words(classname)
         if not own:
             return []
         found = [fit for fit in self._units(owner, own) if fit.test.shape is Shape.FUNCTION]
+        found += self._in_suite(classname, own)
         if found or not owner:
             return found
-        found = self._in_suite(classname, own)
         for end in range(len(own) - 1, 0, -1):  # each case of an rstest is in a module
             outer = self._units(owner, own[:end])
             found += [fit for fit in outer if _GENERATES_CASES.search(fit.test.text)]
-        return found or [
-            _Fit(method, heir.root)
-            for heir in self._units(owner, ())
-            if heir.test.shape is Shape.CLASS
-            for method in self._inherited(heir.test, own, ())
-        ]
+        return found or self._by_inheritance(owner, own)
+
+    def _by_inheritance(self, owner: Words, own: Words) -> list[_Fit]:
+        """The innermost class that exists may inherit the method, or a class around the method."""
+        for end in range(len(owner), 0, -1):
+            if heirs := self._units(owner[:end], ()):
+                return [
+                    _Fit(method, heir.root)
+                    for heir in heirs
+                    for method in self._inherited(heir.test, owner[end:] + own, ())
+                ]
+        return []
 
     def _units(self, owner: Words, own: Words) -> list[_Fit]:
         """Those whose name ends the words, in a file that the words before it name."""
@@ -409,20 +474,18 @@ class _Tests:
         for start in range(len(words)):
             if by_path := self._by_name.get(words[start:]):
                 files = self._places.named(owner[:start], own[: max(start - len(owner), 0)])
-                fewer: Collection[str] = files if len(files) < len(by_path) else by_path
-                found += _within((t for path in fewer for t in by_path.get(path, ())), files)
+                fits, meant = _within(by_path, files), self._places.from_root.get(owner[:start])
+                found += fits if not meant or not meant.isdisjoint(by_path) else ()
         return found
 
     def _in_suite(self, classname: str, own: Words) -> list[_Fit]:
         """A C++ suite is in no module, and each instance of it has a prefix or a suffix."""
-        parts = classname.split("/")
-        suites = parts[1:2] if len(parts) > 2 else parts[-1:]
-        if len(parts) == 2 and parts[1].isdigit():
-            suites = parts[:1]
+        if not (instance := _INSTANCE.fullmatch(classname)):
+            return []
         return [
             _Fit(test)
-            for path, tests in self._by_name.get((*suites, *own), {}).items()
-            if self._files[path].format in _C
+            for path, tests in self._by_name.get((instance[1], *own), {}).items()
+            if self._files[path].format in C_FAMILY
             for test in tests
         ]
 
@@ -433,12 +496,15 @@ class _Tests:
             found |= {m.id: m for m in defined or self._inherited(base, own, (*seen, heir.id))}
         return list(found.values())
 
-    def _bases(self, heir: Artifact) -> Iterator[Artifact]:
-        name = re.escape(heir.name.rpartition(".")[2])
-        listed = r"\(([^)]*)" if heir.path.endswith(".py") else r"([^{]*)"
-        header = re.search(rf"\bclass {name}\b{listed}", heir.text)
-        for base in re.findall(r"\w[\w.]*", header[1]) if header else ():
-            yield from self._classes_called(_words(base), self._files[heir.path])
+    def _bases(self, heir: Artifact) -> list[Artifact]:
+        if heir.id not in self._known_bases:
+            file = self._files[heir.path]
+            header = (_PYTHON_CLASS if file.format == "Python" else _CLASS).search(heir.text)
+            names = re.findall(r"\w[\w.]*", header[1] or "") if header else []
+            self._known_bases[heir.id] = [
+                base for name in names for base in self._classes_called(_words(name), file)
+            ]
+        return self._known_bases[heir.id]
 
     def _classes_called(self, name: Words, file: SourceFile) -> list[Artifact]:
         """Those that the file defines, imports, or has in its package."""
@@ -464,12 +530,17 @@ class _Tests:
             return []
         owner, title = case.classname, case.name
         if owner != title and _is_path(owner) and (self._places.at(owner) or "/" in owner):
-            files = self._places.at(owner) if files is None else files
-        elif not (title.startswith(owner) or title.endswith(owner)):
-            title = f"{owner} {title}"
-        if files is None and _is_path(case.suite) and case.suite not in title:
+            owner, files = "", self._places.at(owner) if files is None else files
+        if files is None and _is_path(case.suite) and case.suite not in f"{owner} {title}":
             files = self._places.at(case.suite)
-        return list(self._titles.fitting(title, files))
+        if owner in ("", title):
+            return list(self._titles.fitting(title, files))
+        # The class name is the groups' titles, or a part of the name. A gap must not swallow it.
+        joined = self._titles.fitting(f"{owner} {title}", files)
+        found = [fit for fit in joined if files or fit.test.alias[:1] == owner[0]]
+        if title.startswith(f"{owner} ") or title.endswith(f" {owner}"):
+            found += self._titles.fitting(title, files)
+        return list({fit.test.id: fit for fit in found}.values())
 
     def _wholes(self, case: Case, files: Files | None) -> list[_Fit]:
         """The class or file that failed to load or to start, or that is not split."""
@@ -492,7 +563,7 @@ class _Tests:
 
     def _files_among(self, files: Files) -> list[_Fit]:
         wholes = (self._files[path].artifacts[0] for path in files)
-        return _within((whole for whole in wholes if whole.kind is Kind.TEST), files)
+        return [_Fit(whole, files[whole.path]) for whole in wholes if whole.kind is Kind.TEST]
 
 
 def _bare(name: str) -> str:
