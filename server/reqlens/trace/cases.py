@@ -470,7 +470,8 @@ class Tests:
 
     def _units(self, owner: Words, own: Words) -> list[_Fit]:
         """Those whose name ends the words, in a file that the words before it name."""
-        words, found = owner + own, []
+        words = owner + own
+        found: list[_Fit] = []
         for start in range(len(words)):
             if by_path := self._by_name.get(words[start:]):
                 files = self._places.named(owner[:start], own[: max(start - len(owner), 0)])
