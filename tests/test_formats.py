@@ -214,3 +214,9 @@ def test_strictdoc_tags_in_a_block_stand_on_their_own_lines(project):
     assert [(tag.name, tag.span.line, tag.span.start) for tag in tags] == [
         ("lid", 6, 0), ("steam", 6, 5), ("base", 7, 0),
     ]  # fmt: skip
+
+
+def test_a_label_may_stand_between_a_plain_id_and_its_text(project):
+    lines = (f"SR{n} {'<OPTIONAL> ' * (n == 2)}The core shall do thing {n}." for n in range(1, 5))
+    found = project.write({"requirements.md": "\n\n".join(lines)})
+    assert found.artifacts()["SR2"].text == "<OPTIONAL> The core shall do thing 2."

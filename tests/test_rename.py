@@ -118,3 +118,14 @@ def test_the_editor_renames_from_any_place_and_in_unsaved_text(kettle, start):
     assert "## REQ-7: Dry" in editor.after(SPEC, {"edit": found})
     with pytest.raises(Refused, match="is taken"):
         editor.ask("rename", SPEC, "REQ-1", newName="REQ-2")
+
+
+def test_the_baseline_follows_an_id(kettle):
+    kettle.write({"reqlens.toml": "[check]\ntested = 100\n"}).run("check", "--update-baseline")
+    kettle.run("rename", "REQ-1", "REQ-70")
+    assert kettle.json("check") | {"notes": []} == {
+        "faults": [],
+        "warnings": [],
+        "excused": 3,
+        "notes": [],
+    }

@@ -63,7 +63,7 @@ export class Panel implements vscode.Disposable {
   private async serve({ name, argument, root }: Request): Promise<unknown> {
     if (name === "restart") return this.server.restart();
     if (name === "open") {
-      const open = opening(root, argument, vscode.ViewColumn.Beside);
+      const open = opening(root, argument, { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true });
       await vscode.commands.executeCommand(open.command, ...open.arguments);
       return;
     }

@@ -4,7 +4,9 @@ import { Link, Pair, Question } from "../src/protocol";
 import { card, scrollByKey } from "./card";
 import { make, patch } from "./dom";
 import { History } from "./history";
-import { Look, Mode, Shell } from "./mode";
+import { GLANCE_MILLISECONDS, Look, Mode, Shell } from "./mode";
+
+type Verdict = "accept" | "reject";
 
 /** One link at a time: the stale and disputed ones, then the learner's questions. */
 export class PairMode implements Mode {
@@ -14,6 +16,7 @@ export class PairMode implements Mode {
   private wanted: Pair | undefined;
   private question: Question | null | undefined;
   private missing = 0;
+  private shownAt = 0;
 
   constructor(private readonly shell: Shell) {
     this.history = new History(shell, (pair) => (this.wanted = pair));
@@ -29,6 +32,7 @@ export class PairMode implements Mode {
     return () => {
       const shown = this.question?.link;
       if (shown && shown.source.id === source && shown.target.id === target) this.pointOutChanges(shown, question?.link);
+      if (String(shown && pairOf(shown)) !== String(question && pairOf(question.link))) this.shownAt = Date.now();
       this.question = question;
       this.missing = missing;
       this.wanted = question ? pairOf(question.link) : undefined;
@@ -40,8 +44,7 @@ export class PairMode implements Mode {
     const { answered } = this.history;
     const link = question?.link;
     patch(this.element, ...(question ? this.parts(question) : []));
-    const answering = (verdict: "accept" | "reject") =>
-      link && this.history.answer.bind(this.history, pairOf(link), () => this.shell.ask(verdict, answerTo(link)));
+    const answering = (verdict: Verdict) => link && this.answer.bind(this, link, verdict);
     return {
       title: link ? titleOf(link) : question === null ? "There is nothing left to ask." : "Loading…",
       progress: { done: answered, total: answered + missing, text: `${answered} answered · about ${missing} links left to find` },
@@ -58,6 +61,15 @@ export class PairMode implements Mode {
     return scrollByKey(this.element.querySelector("#target"), key);
   }
 
+  private answer(link: Link, verdict: Verdict): void {
+    if (Date.now() - this.shownAt > GLANCE_MILLISECONDS) {
+      this.history.answer(pairOf(link), () => this.shell.ask(verdict, answerTo(link)));
+    } else {
+      this.shell.warn("This pair had only just appeared, so nothing was recorded for it.");
+      this.shell.draw();
+    }
+  }
+
   private pointOutChanges(shown: Link, fresh: Link | undefined): void {
     if (fresh?.source.id !== shown.source.id || fresh.target.id !== shown.target.id) {
       this.shell.warn(`${labelOf(shown.source)} → ${labelOf(shown.target)} no longer needs an answer.`);
@@ -67,12 +79,12 @@ export class PairMode implements Mode {
     if (changed.length) this.shell.warn(`${changed.map((end) => labelOf(shown[end])).join(" and ")} changed. Read it again before you answer.`);
   }
 
-  private parts({ link, passages, words, notes, diff }: Question): HTMLElement[] {
+  private parts({ link, passages, rendered, words, notes, diff }: Question): HTMLElement[] {
     const lines = [`Shared words: ${words.join(", ") || "none"}`, ...notes].map((note) => make("div", {}, note));
     const changes = diff.map((line) => make("div", { className: line.startsWith("-") ? "went" : "came" }, line));
     return [
-      card("source", link.source, passages[0], this.shell.ask),
-      card("target", link.target, passages[1], this.shell.ask),
+      card("source", link.source, { passage: passages[0], rendered: rendered[0] }, this.shell.ask),
+      card("target", link.target, { passage: passages[1], rendered: rendered[1] }, this.shell.ask),
       make("div", { id: "notes" }, ...lines, ...changes),
     ];
   }

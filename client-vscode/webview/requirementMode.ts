@@ -1,4 +1,5 @@
 import { Subject } from "../src/bridge";
+import { labelOf } from "../src/links";
 import { Candidate, Candidates } from "../src/protocol";
 import { scrollByKey } from "./card";
 import { History } from "./history";
@@ -65,9 +66,10 @@ export class RequirementMode implements Mode {
       this.progress = fresh.progress;
       if (this.search.isOpen) this.search.show(search, fresh.found);
       const changed = fresh.requirement && this.sheet?.update(fresh.requirement, fresh, this.view.pointed);
+      if (this.search.awaited === search) this.adopt();
       if (changed?.length) {
         this.sightings.watch([]);
-        this.shell.warn(`${changed.join(", ")} changed. Read it again: any ticks for the old text are cleared.`);
+        this.shell.warn(`${changed.join(", ")} changed, or was decided elsewhere. Read it again: any ticks for the old text are cleared.`);
       }
     };
   }
@@ -123,12 +125,20 @@ export class RequirementMode implements Mode {
 
   private searchActions(): Action[] {
     return [
-      { key: "Enter", label: "Tick", run: this.search.cursor && this.adopt.bind(this), look: "primary" },
+      { key: "Enter", label: "Tick", run: this.adopt.bind(this), look: "primary" },
       { key: "Escape", label: "Close search", run: this.setSearching.bind(this, false) },
     ];
   }
 
   private confirm(sheet: Sheet): void {
+    const unseen = sheet.rows.find((row) => row.inherited && sheet.ticked.has(row.target.id) && !sheet.seen.has(row.target.id) && row !== sheet.cursor);
+    if (unseen) {
+      sheet.cursor = unseen;
+      sheet.seen.add(unseen.target.id);
+      this.shell.warn(`${labelOf(unseen.target)} is ticked too. Look at it, and confirm again.`);
+      this.shell.draw();
+      return;
+    }
     this.history.answer({ id: sheet.requirement.id, ticked: [...sheet.ticked] }, () =>
       this.shell.ask("decide", sheet.answers()).catch((error: unknown) => {
         sheet.release();
@@ -167,6 +177,7 @@ export class RequirementMode implements Mode {
   }
 
   private adopt(): void {
+    this.search.awaited = this.search.isCurrent ? undefined : this.search.query;
     if (!this.search.cursor || !this.search.isCurrent) return;
     this.sheet?.adopt(this.search.cursor);
     this.search.close();

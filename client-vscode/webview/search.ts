@@ -7,6 +7,8 @@ export class Search {
   readonly input = make("input", { type: "text", placeholder: "Find code or a test by name", ariaLabel: "Search", hidden: true });
   rows: Candidate[] = [];
   cursor: Candidate | undefined;
+  /** The query whose first result is to be ticked as soon as it arrives. */
+  awaited: string | undefined;
   /** What `rows` were found for. */
   private answered = "";
 
@@ -36,6 +38,7 @@ export class Search {
     if (this.isOpen) document.body.focus();
     this.input.hidden = true;
     this.input.value = "";
+    this.awaited = undefined;
     this.show("", []);
   }
 

@@ -54,6 +54,12 @@ class Suggestions:
         """Each artifact's `count` likeliest undecided partners, of each sort."""
         return likeliest_first([link for part in self._parts for link in part.likeliest(count)])
 
+    def favourites(self) -> list[Link]:
+        """Each source's likeliest undecided target, of each sort."""
+        ranks = (vectors.ranks_within(p.pairs.source, p.probability) for p in self._parts)
+        pairs = zip(self._parts, ranks, strict=True)
+        return [link for part, rank in pairs for link in part.links(np.flatnonzero(rank == 0))]
+
     def strongest(self, count: int) -> list[Link]:
         best = (part.links(vectors.best_of(part.probability, count)) for part in self._parts)
         return likeliest_first([link for links in best for link in links])[:count]

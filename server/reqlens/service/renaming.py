@@ -1,4 +1,4 @@
-"""Changes an item's id in its definition, in markers, in link fields and in decisions."""
+"""Changes an item's id in its definition, in markers, link fields, decisions and the baseline."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -14,6 +14,7 @@ from reqlens.errors import ReqlensError
 from reqlens.model import Artifact, Naming, Shape, SourceFile, Span, Syntax
 from reqlens.sources import clauses, ids
 from reqlens.text.decoding import decode
+from reqlens.trace import baseline
 from reqlens.trace.snapshot import Snapshot
 
 Read = Callable[[str], Buffer]
@@ -28,6 +29,10 @@ class Renaming:
     edits: dict[str, list[Edit]] = field(default_factory=dict)
     texts: dict[str, str] = field(default_factory=dict)
     """By path, the text that the edits were made for."""
+
+    def rewrite(self, path: str, text: str, new_text: str) -> None:
+        whole = Span(0, 0, len(text.rpartition("\n")[2]))
+        self.edits[path], self.texts[path] = [Edit(path, whole, new_text, text.count("\n"))], text
 
 
 def check_renamable(snapshot: Snapshot, item: Artifact) -> None:
@@ -70,12 +75,17 @@ def plan(
         if (moved := _moved(action, snapshot, successors)) != action:
             if action.format < FORMAT:
                 raise ReqlensError(f"{path} is of an old format. Run `reqlens upgrade` first.")
-            text = planned.texts[path] = decode((snapshot.contents.root / path).read_bytes())
-            whole = Span(0, 0, len(text.rpartition("\n")[2]))
-            planned.edits[path] = [
-                Edit(path, whole, files.encode(moved).decode(), text.count("\n"))
-            ]
+            planned.rewrite(path, _text_of(snapshot, path), files.encode(moved).decode())
+    if (snapshot.contents.root / baseline.PATH).is_file():
+        text = _text_of(snapshot, baseline.PATH)
+        new_id = item.id.removesuffix(item.name) + new
+        if (renamed := baseline.with_another_id(text, item.id, new_id)) != text:
+            planned.rewrite(baseline.PATH, text, renamed)
     return planned
+
+
+def _text_of(snapshot: Snapshot, path: str) -> str:
+    return decode((snapshot.contents.root / path).read_bytes())
 
 
 def _not_written(item: Artifact) -> ReqlensError:

@@ -67,13 +67,15 @@ def _stray_ids(reading: Reading) -> None:
     starts = line_starts(lines)
     read = {item.line for item in reading.artifacts} | {c.span.line for c in reading.citations}
     own = {item.name for item in reading.artifacts}
+    families = set(map(ids.family, own))
     for found in _opening_id(reading.id_pattern).finditer(text):
         name, number = found["id"], bisect_right(starts, found.start()) - 1
         if number in read or name in own or not (reading.id_pattern or ids.is_numbered(name)):
             continue
         is_headed = "#" in found["lead"] or not found["rest"].strip("*_`]): ")
         said = " ".join(lines[number : number + (3 if is_headed else 1)])
-        is_likely = reading.id_pattern or ids.kind_of(name) in SPECIFYING
+        is_known = ids.kind_of(name) in SPECIFYING or ids.family(name) in families
+        is_likely = reading.id_pattern or is_known
         is_expected = is_likely and places.sounds_like_specification(reading.path)
         is_worded = NORMATIVE.search(said) and (is_likely or re.match(r"[A-Z]{2}.*[-_]\d", name))
         if is_worded or (is_expected and len(said.split()) > _LEAST_DEMANDS):

@@ -1,5 +1,6 @@
 """The faults that a project had when it adopted the gate, and that do not fail it."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import product
@@ -35,6 +36,11 @@ def save(root: Path, faults: Sequence[Fault]) -> None:
         raise ReqlensError(f"{PATH} was not written: {DATA_FOLDER} is a symbolic link.")
     data = msgspec.json.encode(_Baseline(_FORMAT, sorted(map(key_of, faults))))
     replace_file(root / PATH, msgspec.json.format(data, indent=2) + b"\n")
+
+
+def with_another_id(text: str, old: str, new: str) -> str:
+    """The baseline's text. A clause's id follows that of its item."""
+    return re.sub(rf'(?<= ){re.escape(old)}(?=(?:\.\d+)?[ "@])', lambda _: new, text)
 
 
 def new_faults(snapshot: Snapshot, faults: Sequence[Fault]) -> tuple[list[Fault], int]:

@@ -43,7 +43,7 @@ def _forms(id_pattern: str, bold: str) -> _Forms:
         rf"[\s>]*+(?:{_BULLET} *)?X{{0,2}}(?:{bold})\[?{id_}\]?"
         rf"(?:[\s:：.–—-]{_GAP}(?P<title>[^*]*?))?:?(?:{bold}){_GAP}(?P<text>.*)",
         rf"\s*+(?:{_BULLET})?[`\[【]?{id_}(?:[`\]]:? |::? | [–—-] "
-        rf"|[\t】]|(?={ids.CJK})|\]?$| (?=[A-Z][a-z]|~~))"
+        rf"|[\t】]|(?={ids.CJK})|\]?$| (?=(?:[<\[(]\w+[>\])] )?[A-Z][a-z]|~~))"
         rf"{_GAP}(?P<text>.*)",
     )
     return _Forms(*map(re.compile, patterns))
