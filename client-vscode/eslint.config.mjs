@@ -1,17 +1,13 @@
+// Run from the repository's root, so that it also covers the report's script.
 import js from "@eslint/js";
-import globals from "globals";
 import typescript from "typescript-eslint";
 
-export default typescript.config(
-  { ignores: ["dist"] },
-  js.configs.recommended,
-  { files: ["*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
-  {
-    files: ["**/*.ts"],
-    extends: typescript.configs.strictTypeChecked,
-    languageOptions: { parserOptions: { projectService: true } },
-    rules: {
-      "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
-    },
+export default typescript.config({ ignores: ["**/dist"] }, js.configs.recommended, {
+  files: ["**/*.ts", "server/**/*.js"],
+  extends: typescript.configs.strictTypeChecked,
+  languageOptions: { parserOptions: { projectService: true } },
+  rules: {
+    "no-undef": "off", // tsc finds these
+    "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
   },
-);
+});

@@ -1,6 +1,6 @@
 import pytest
 
-from project import CODE, CUT_OFF, SPEC
+from project import CODE, CUT_OFF, REMIND, SPEC
 
 TEST = "tests/test_a.py::test_dry"
 
@@ -57,3 +57,20 @@ def test_moving_and_reformatting_touch_nothing(traced):
 
 def test_a_revision_that_does_not_exist(traced):
     assert "names no commit" in traced.run("impact", "--", "--output=x", status=2).stderr
+
+
+def test_changed_tests_and_untraced_code_are_listed_and_a_runner_takes_the_tests(kettle):
+    tests = "def rig():\n    return 1\n\n\ndef test_a():\n    assert rig()\n"
+    kettle.write(
+        {"tests/test_a.py": tests, "tests/test_b.py": tests, "tests/test_c.py": tests}
+    ).commit()
+    assert kettle.run("impact", "--runner", "pytest").stdout == ""
+    kettle.replace(CODE, "90", "91")
+    kettle.replace("tests/test_a.py", "return 1", "return 2")
+    kettle.replace("tests/test_b.py", "assert rig()", "assert rig() == 1")
+    found = kettle.json("impact")
+    assert [unit["id"] for unit in found["untraced"]] == [REMIND, "tests/test_b.py::test_a"]
+    assert [found["guesses"][0][end]["id"] for end in ("source", "target")] == ["REQ-2", REMIND]
+    assert "Guesses, not evidence" in kettle.run("impact").stdout
+    arguments = kettle.run("impact", "--runner", "pytest").stdout.split()
+    assert arguments == ["tests/test_a.py::test_a", "tests/test_b.py::test_a"]

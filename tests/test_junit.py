@@ -12,7 +12,7 @@ from project import FIXTURES, Project
 from reqlens.sources import junit
 from reqlens.sources.junit import Case, NotJUnit, Outcome
 from reqlens.sources.reading import Unreadable
-from reqlens.trace.cases import match
+from reqlens.trace.cases.matching import match
 
 RESULTS = FIXTURES / "results"
 

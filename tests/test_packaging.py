@@ -26,4 +26,4 @@ def test_an_install_from_git_has_every_file_and_works_outside_the_checkout(demo,
     subprocess.run([*pip, "install", "--no-deps", "--target", tmp_path / "site", wheel], check=True)
     installed = {**os.environ, "PYTHONPATH": str(tmp_path / "site")}
     assert "alarms" in demo.run("tags", "WI-28", env=installed).stdout
-    assert "<table>" in demo.run("report", "--format", "html", env=installed).stdout
+    assert "function navigate" in demo.run("report", "--format", "html", env=installed).stdout

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import os
 import re
 import shutil
@@ -192,7 +191,7 @@ def test_reports_are_written(foreign, tmp_path):
     out = Project(tmp_path / "out")  # Wine 8 cannot load the reader for a workbook in the workspace
     for suffix in ("html", "xlsx", "csv"):
         foreign.run("report", "-o", out.root / f"Prüfung 水.{suffix}")
-    assert json.dumps(TITLE) in out.read("Prüfung 水.html")
+    assert TITLE in out.read("Prüfung 水.html")
     assert list(csv.reader(out.read("Prüfung 水.csv").splitlines()))[1][1] == TITLE
     with zipfile.ZipFile(out.root / "Prüfung 水.xlsx") as book:
         assert TITLE in book.read("xl/sharedStrings.xml").decode()

@@ -1,11 +1,14 @@
 import csv
+import re
 import zipfile
 
-import pytest
-from playwright.sync_api import expect
+from hypothesis import given
+from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
-from project import CODE, CUT_OFF, FIXTURES, REMIND, SPEC
+from project import CODE, CUT_OFF, REMIND, SPEC
+from reqlens.model import Artifact, line_span
+from reqlens.report import rendering
 
 HOSTILE = "=1+1 </script><img src=x onerror=\"document.title='run'\">"
 
@@ -68,43 +71,69 @@ def test_importing_an_export_does_not_confirm_a_stale_link(kettle, tmp_path):
     assert kettle.states() == {("REQ-1", CUT_OFF): "stale"}
 
 
-@pytest.fixture
-def show(browser, tmp_path):
-    page = browser.new_page(viewport={"width": 1280, "height": 860})
-    errors = []
-    page.on("pageerror", lambda error: errors.append(error))
-
-    def show_report(project):
-        project.run("report", "--suggestions", "-o", tmp_path / "report.html")
-        page.goto((tmp_path / "report.html").as_uri())
-        return page
-
-    yield show_report
-    page.close()
-    assert errors == []
-
-
-def test_the_page_filters_searches_and_shows_both_ends(demo, show, screenshots):
-    demo.commit().run("import", FIXTURES / "demo-links.csv")
-    demo.replace("docs/requirements/software.md", "for two minutes", "for five minutes")
-    page = show(demo.commit())
-    expect(page.locator("#summary")).to_contain_text("implemented: 36 of 40")
-    page.select_option("#filter", "Not implemented")
-    expect(page.locator("#rows .id")).to_have_text(["SRS-19", "SRS-29", "SYS-3", "SYS-6"])
-    page.get_by_text("Silencing").click()
-    expect(page.locator(".detail")).to_contain_text("def silence")
-    expect(page.locator(".detail .came").first).to_contain_text("five minutes")
-    page.screenshot(path=screenshots / "report.png")
-    page.get_by_role("tab", name="Code and tests").click()
-    page.fill("#search", "STEPPER")
-    expect(page.locator("#count")).to_contain_text("1 of")
+def test_an_exported_report_is_no_change_and_excused_faults_are_not_counted(kettle):
+    kettle.write({"a.py": "# Implements REQ-9\ndef f():\n    pass\n"}).run(
+        "check", "--update-baseline"
+    )
+    commit = kettle.commit().git("rev-parse", "HEAD")
+    kettle.run("report", "-o", "docs/report.xlsx")
+    kettle.run("report", "-o", "docs/report.xlsx")
+    sheet = CalamineWorkbook.from_path(kettle.root / "docs/report.xlsx").get_sheet_by_index(
+        0, load_merged_cells=False
+    )
+    summary = dict(sheet.to_python())
+    assert (summary["commit"], summary["faults"], summary["faults excused by the baseline"]) == (
+        commit,
+        0,
+        1,
+    )
 
 
-def test_the_page_keeps_text_as_text_and_draws_a_large_project_in_parts(project, show):
-    text = "".join(f"## REQ-{n}: {HOSTILE}\n{HOSTILE}\n" for n in range(2000))
-    page = show(project.write({"srs.md": text}))
-    page.locator("#rows tr").first.click()
-    expect(page.locator(".detail pre")).to_have_text(HOSTILE)
-    assert (page.locator("img").count(), page.locator("#rows tr").count()) == (0, 201)
-    page.fill("#search", "req-1999")
-    expect(page.locator("#rows .id")).to_have_text(["REQ-1999"])
+def test_a_release_has_its_own_wording_decisions_and_coverage(kettle):
+    kettle.write(
+        {
+            SPEC: kettle.read(SPEC)
+            + "## REQ-4: Lid\nIt shall lock.\n## REQ-5: Cord\nIt shall coil.\n"
+        }
+    )
+    kettle.run("accept", "REQ-1", CUT_OFF)
+    kettle.commit().git("tag", "v1")
+    kettle.run("accept", "REQ-2", REMIND)
+    kettle.replace(SPEC, "is too low.\n\n## REQ-2", "is below 5 mm.\n\n## REQ-2")
+    kettle.replace(SPEC, "REQ-4: Lid", "REQ-40: Lid")
+    kettle.replace(
+        SPEC, "shall coil.\n", "shall coil.\n\nStatus: rejected\n## REQ-6: Base\nIt shall turn.\n"
+    )
+    changes = kettle.commit().json("report", "--since", "v1")["since"]["changes"]
+    assert [(x["id"], x["change"], x["remark"]) for x in changes] == [
+        ("REQ-1", "changed", ""), ("REQ-2", "coverage", ""), ("REQ-40", "changed", "its id was REQ-4"),
+        ("REQ-6", "added", ""), ("REQ-5", "removed", "its status is rejected"),
+    ]  # fmt: skip
+    said = kettle.run("report", "--since", "v1").stdout
+    for part in (
+        "[-too low.-] {+below 5 mm.+}",
+        "implemented: yes → stale",
+        "implemented: no → yes",
+    ):
+        assert part in said
+    assert "names no commit" in kettle.run("report", "--since", "v9", status=2).stderr
+
+
+def text_in(node):
+    return node if isinstance(node, str) else "".join(map(text_in, node[1:]))
+
+
+@given(
+    st.lists(st.sampled_from([*"ab1 \n\n*_|`#>-\\~<[", "2. ", "|---|", "```", "    "]), max_size=40).map("".join),
+    st.sampled_from(["a.md", "a.csv"]),
+)  # fmt: skip
+def test_rendering_loses_no_letter(text, path):
+    item = Artifact(
+        name="", title="", text=text, path=path, span=line_span(0), first_line=0, last_line=0
+    )
+    shown = text_in(["div", *rendering.tree(item)])
+    assert (
+        re.findall(r"[^\W_]", shown)
+        == re.findall(r"[^\W_]", re.sub(r"(?m)^\s*(?:```|~~~)\S*$", "", text))
+        or shown == text
+    )

@@ -127,3 +127,12 @@ def test_only_rows_that_fit_the_terminal_are_rejected(kettle, monkeypatch, lines
 def test_the_overview_has_the_faults_of_the_gate(kettle, start):
     (folder,) = start(kettle.write({"a.py": "# Implements REQ-9\n"})).command("overview")
     assert folder["faults"] == kettle.json("check", status=1)["faults"] != []
+
+
+def test_a_rejection_brings_no_requirement_into_a_folder(kettle, start):
+    kettle.write({"lid/lid.py": "def blink(lamp):\n    lamp.blink(while_low=True)\n"})
+    kettle.run("accept", "REQ-2", REMIND)
+    kettle.run("accept", "REQ-3", "blink")
+    before = start(kettle).command("candidates", scope="lid")["progress"]
+    kettle.run("reject", "REQ-2", "blink")
+    assert start(kettle).command("candidates", scope="lid")["progress"] == before

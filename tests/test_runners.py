@@ -10,7 +10,7 @@ from project import FIXTURES
 from reqlens.model import UnitKind
 from reqlens.report.runners import RUNNERS, arguments
 from reqlens.sources import junit
-from reqlens.trace.cases import match
+from reqlens.trace.cases.matching import match
 
 HEAT, JAVA = "tests/heat.test.js", "src/test/java/kettle"
 

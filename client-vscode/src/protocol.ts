@@ -69,9 +69,14 @@ export interface Overview extends Folder {
 /** A text in pieces, each with whether it is a shared word. */
 export type Passage = [string, boolean][];
 
+/** An item's text with its lists and tables: text, or a tag followed by its children. */
+export type Rendered = string | [string, ...Rendered[]];
+
 export interface Question {
   link: Link;
   passages: [Passage, Passage];
+  /** Empty for code. */
+  rendered: [Rendered[], Rendered[]];
   words: string[];
   notes: string[];
   diff: string[];
@@ -91,7 +96,7 @@ export interface Candidate extends Link {
 
 export interface Candidates {
   requirement: Artifact | null;
-  passage: Passage;
+  rendered: Rendered[];
   linked: Link[];
   code: Candidate[];
   test: Candidate[];

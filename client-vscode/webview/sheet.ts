@@ -1,5 +1,5 @@
 import { labelOf, pairOf, versionsOf } from "../src/links";
-import { Answers, Artifact, Candidate, Candidates, Link, Passage } from "../src/protocol";
+import { Answers, Artifact, Candidate, Candidates, Link, Rendered } from "../src/protocol";
 import { GLANCE_MILLISECONDS } from "./mode";
 
 export const SIDES = ["code", "test"] as const;
@@ -9,7 +9,7 @@ export const DIGITS: Record<Side, string> = { code: "12345", test: "67890" };
 
 /** One requirement's rows, and what the user has done with them. */
 export class Sheet {
-  passage: Passage = [];
+  rendered: Rendered[] = [];
   linked: Link[] = [];
   readonly sides: Record<Side, Candidate[]> = { code: [], test: [] };
   readonly ticked: Set<string>;
@@ -80,7 +80,7 @@ export class Sheet {
       this.arrange(side, shown, held, fresh[side]);
     }
     this.requirement = requirement;
-    this.passage = fresh.passage;
+    this.rendered = fresh.rendered;
     this.linked = fresh.linked;
     this.cursor = withId(this.rows, cursor) ?? this.rows[0];
     for (const id of this.ticked) if (!withId(this.rows, id)) this.ticked.delete(id);

@@ -43,7 +43,7 @@ export class SheetView {
     if (!sheet) return;
     const { cursor } = this.search.isOpen ? this.search : sheet;
     const before = this.list.querySelector("[aria-current=true]");
-    patch(this.requirement, card("requirement", sheet.requirement, sheet.passage, this.ask));
+    patch(this.requirement, card("requirement", sheet.requirement, sheet, this.ask));
     patch(this.list, ...(this.search.isOpen ? this.results(sheet) : SIDES.flatMap((side) => this.side(sheet, side))));
     patch(this.preview, ...(cursor ? [this.text(cursor)] : []));
     // Only what is new is scrolled, so that a redraw never undoes the user's own scrolling.
@@ -55,7 +55,7 @@ export class SheetView {
   }
 
   private text({ target, passage, first_match: index, line }: Candidate): HTMLElement {
-    return card("target", target, passage, this.ask, { index, line });
+    return card("target", target, { passage }, this.ask, { index, line });
   }
 
   private side(sheet: Sheet, side: Side): HTMLElement[] {
@@ -92,7 +92,7 @@ export class SheetView {
       make("span", { className: "file" }, id === path ? "whole file" : path.slice(path.lastIndexOf("/") + 1)),
       row.inherited ? make("span", { className: "badge", title: `${row.inherited} has this link` }, "parent") : "",
       row.mentioned ? make("span", { className: "badge", title: `The id is mentioned at ${row.mentioned}` }, "mention") : "",
-      make("span", { className: "state" }, row.probability === null && row.state === "candidate" ? "" : stateOf(row)),
+      make("span", { className: "state" }, row.mentioned || (row.probability === null && row.state === "candidate") ? "" : stateOf(row)),
     );
     element.dataset.id = id;
     return element;

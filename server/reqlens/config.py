@@ -17,6 +17,8 @@ from reqlens.text.languages import LANGUAGES
 
 FILE_NAME = "reqlens.toml"
 DATA_FOLDER = ".reqlens"
+CODE, TEST, PASSING_TEST = NEEDS = "code", "test", "passing-test"
+"""What a level can need, besides other levels."""
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 Percent = Annotated[float, Meta(ge=0, le=100)]
@@ -26,7 +28,7 @@ LearnerNames = Mapping[str, Collection[str]]
 """The learners that each table of the file may name."""
 Rule = Literal[
     "stale", "disputed", "dangling", "duplicate-id", "broken-marker", "incomplete-marker",
-    "unreadable", "unmet-need", "uncommitted",
+    "unreadable", "unmet-need", "uncommitted", "test-failed",
 ]  # fmt: skip
 
 
@@ -58,6 +60,18 @@ class TracePair(Table, frozen=True):
     target: str
 
 
+class LevelSettings(Table, frozen=True):
+    name: str
+    ids: tuple[str, ...] = ()
+    types: tuple[str, ...] = ()
+    parents: tuple[str, ...] = ()
+    needs: tuple[str, ...] | None = None
+
+
+class ResultSettings(Table, frozen=True):
+    include: tuple[str, ...] = ()
+
+
 class LinkSettings(Table, frozen=True):
     learner: str = "kernel"
     classifier: Classifier = "forest"
@@ -74,6 +88,8 @@ class CheckSettings(Table, frozen=True):
     allow: tuple[Rule, ...] = ()
     implemented: Percent = 0
     tested: Percent = 0
+    traced_code: Percent = 0
+    traced_tests: Percent = 0
 
 
 class Config(Table, frozen=True):
@@ -84,6 +100,8 @@ class Config(Table, frozen=True):
     default_branch: str = ""
     artifacts: tuple[Group, ...] = ()
     trace: tuple[TracePair, ...] = ()
+    levels: tuple[LevelSettings, ...] = ()
+    results: ResultSettings = ResultSettings()
     links: LinkSettings = LinkSettings()
     tags: TagSettings = TagSettings()
     check: CheckSettings = CheckSettings()
@@ -127,6 +145,7 @@ def parse(text: str, learners: LearnerNames) -> Config:
         raise ConfigError(_explain(str(error)), _line_of(str(error), text)) from error
     config = msgspec.structs.replace(config, language=config.language.lower())
     _check_names(config, text, learners)
+    _check_levels(config, text)
     _check_id_pattern(config.id_pattern, text)
     return config
 
@@ -156,6 +175,21 @@ def _check_names(config: Config, text: str, learners: LearnerNames) -> None:
             if name not in known:
                 cause = f"[[trace]] names {name!r}; choose from {', '.join(known)}"
                 raise ConfigError(cause, _line_of(f"`$.trace[{number}].{side}`", text))
+
+
+def _check_levels(config: Config, text: str) -> None:
+    names = [level.name for level in config.levels]
+    for number, level in enumerate(config.levels):
+        for key, named, known in (
+            ("parents", level.parents, names),
+            ("needs", level.needs or (), [*NEEDS, *names]),
+        ):
+            if unknown := [name for name in named if name not in known]:
+                cause = f"[[levels]] names {unknown[0]!r}; choose from {', '.join(known)}"
+                raise ConfigError(cause, _line_of(f"`$.levels[{number}].{key}`", text))
+        if level.name in (*NEEDS, "", *names[:number]):
+            cause = f"{level.name!r} is taken; give the level another name"
+            raise ConfigError(cause, _line_of(f"`$.levels[{number}].name`", text))
 
 
 def _explain(complaint: str) -> str:

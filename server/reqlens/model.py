@@ -127,6 +127,8 @@ class Artifact(Record, kw_only=True):
     text: str
     fields: tuple[tuple[str, str], ...] = ()
     """The names and values of what else it says. Bookkeeping, such as its owner, is left out."""
+    bookkeeping: tuple[tuple[str, str], ...] = ()
+    """Its priority and owner, which reports show."""
     span: Span
     """Where the name stands."""
     first_line: int
@@ -195,6 +197,12 @@ class Artifact(Record, kw_only=True):
     @property
     def location(self) -> str:
         return f"{self.path}:{self.line + 1}"
+
+    def encloses(self, other: "Artifact") -> bool:
+        """Whether it is the other, of the same file, or a class or the file around that."""
+        if self.shape is Shape.CLASS and other.shape is not Shape.FILE:
+            return self.first_line <= other.first_line and other.last_line <= self.last_line
+        return self.shape is Shape.FILE or self.id == other.id
 
 
 class Citation(Record, kw_only=True):

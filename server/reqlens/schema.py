@@ -6,20 +6,24 @@ from typing import TYPE_CHECKING, Any
 
 from reqlens.decisions.records import Action
 from reqlens.model import Artifact
+from reqlens.trace import backward
 from reqlens.trace.link import Link
 
 if TYPE_CHECKING:
-    from reqlens.report.data import Report
+    from reqlens.report.data import Group, Report
+    from reqlens.report.data import Row as ReportRow
     from reqlens.service.gate import Checked
     from reqlens.service.queries import Summary
     from reqlens.service.review import Overview, Passage, Question
     from reqlens.service.sheets import Row, Sheet
     from reqlens.service.tagging import Member
     from reqlens.tags.tagger import TagSuggestion
+    from reqlens.trace.cases.matching import Match
     from reqlens.trace.coverage import Covered
     from reqlens.trace.fault import Fault
-    from reqlens.trace.impact import Impact
+    from reqlens.trace.impact import Impact, Touched
     from reqlens.trace.placed import Placed
+    from reqlens.trace.release import Release
 
 Json = dict[str, Any]
 
@@ -52,6 +56,7 @@ def link_json(link: Link) -> Json:
         found["reviewed"] = bool(link.rulings)
         found["inactive"] = link.inactive or None
         found["roles"] = sorted(role.value for role in link.roles)
+        found["reservation"] = link.reservation or None
         found["markers"] = [declaration.location for declaration in link.declarations]
         found["decisions"] = [
             {"verdict": r.decision.verdict.value, "author": r.action.author, "time": r.action.time}
@@ -81,6 +86,7 @@ def question_json(question: "Question") -> Json:
     return {
         "link": link_json(question.link),
         "passages": list(map(_passage_json, question.passages)),
+        "rendered": question.rendered,
         "words": question.words,
         "notes": question.notes,
         "diff": question.diff,
@@ -101,6 +107,7 @@ def sheet_json(sheet: "Sheet") -> Json:
     return {
         "requirement": artifact_json(sheet.requirement) if sheet.requirement else None,
         "passage": _passage_json(sheet.passage),
+        "rendered": sheet.rendered,
         "linked": list(map(link_json, sheet.linked)),
         "code": list(map(_row_json, sheet.code)),
         "test": list(map(_row_json, sheet.tests)),
@@ -160,17 +167,29 @@ def _fault_json(fault: "Fault") -> Json:
 
 
 def report_json(report: "Report") -> Json:
+    def with_result(link: Link) -> Json:
+        return link_json(link) | {"result": report.snapshot.outcome_of(link)}
+
+    results = report.snapshot.results
     return {
         "commit": report.commit,
-        "coverage": {"requirements": len(report.coverage)}
-        | {name: count for name, (count, _) in report.tallies().items()},
-        "requirements": [
-            artifact_json(row.requirement) | {"implemented": row.implemented, "tested": row.tested}
-            for row in report.coverage
+        "coverage": _group_json(report.whole),
+        "levels": [
+            {"level": group.level, "component": group.component or None} | _group_json(group)
+            for group in report.groups
         ],
+        "requirements": list(map(_report_row_json, report.rows)),
         "left_out": [artifact_json(item) | {"inactive": why} for item, why in report.left_out],
-        "links": [link_json(link) for link in report.links if not link.inactive],
-        "inactive_links": [link_json(link) for link in report.links if link.inactive],
+        "links": [with_result(link) for link in report.links if not link.inactive],
+        "inactive_links": [with_result(link) for link in report.links if link.inactive],
+        "backward": [
+            artifact_json(unit.artifact)
+            | {"traced": unit.traced, "to": [x.source.id for x in unit.links if x.is_trace]}
+            for unit in report.units
+        ],
+        "folders": backward.shares(report.units),
+        "results": results and [_case_json(*entry) for entry in results.matches],
+        "since": report.release and _release_json(report.release),
         "external": [
             {"id": name, "cited_by": artifact_json(by), "location": location}
             for name, by, location in report.external
@@ -180,14 +199,67 @@ def report_json(report: "Report") -> Json:
     }
 
 
-def impact_json(impact: "Impact") -> Json:
+def _group_json(group: "Group") -> Json:
+    return {
+        "requirements": len(group.rows),
+        "implemented": group.implemented[0],
+        "tested": group.tested[0],
+        "need_code": group.implemented[1],
+        "need_tests": group.tested[1],
+    }
+
+
+def _report_row_json(row: "ReportRow") -> Json:
+    rests_on = zip(("implemented_only_by", "tested_only_by"), row.reservations, strict=True)
+    return (
+        artifact_json(row.requirement)
+        | _statuses_json(row)
+        | {"level": row.level, "component": row.component, "attributes": row.attributes}
+        | {name: reservation for name, reservation in rests_on if reservation}
+    )
+
+
+def _statuses_json(row: "Covered | ReportRow") -> Json:
+    return {"implemented": row.implemented, "tested": row.tested}
+
+
+def _case_json(path: str, match: "Match") -> Json:
+    return {
+        "case": match.case.label,
+        "result": match.case.outcome,
+        "message": match.case.message,
+        "file": path,
+        "test": match.test and match.test.id,
+        "unmatched": match.why or None,
+    }
+
+
+def _release_json(release: "Release") -> Json:
+    changes = [
+        artifact_json(x.requirement)
+        | {"change": x.what, "remark": x.remark, "words": x.words}
+        | {
+            "before": x.before and _statuses_json(x.before),
+            "after": x.after and _statuses_json(x.after),
+        }
+        for x in release.developments
+    ]
+    return {"revision": release.name, "commit": release.commit, "changes": changes}
+
+
+def impact_json(impact: "Impact", guesses: Sequence[Link]) -> Json:
     return {
         "base": impact.base,
         "changed": [artifact_json(c.artifact) | {"change": c.what} for c in impact.changes],
-        "touched": [
-            artifact_json(t.artifact) | {"via": [a.id for a in t.chain]} for t in impact.touched
-        ],
+        "touched": list(map(_touched_json, impact.touched)),
+        "tests": list(map(_touched_json, impact.tests)),
+        "untraced": list(map(artifact_json, impact.untraced)),
+        "guesses": list(map(link_json, guesses)),
     }
+
+
+def _touched_json(touched: "Touched") -> Json:
+    return artifact_json(touched.artifact) | {"via": [a.id for a in touched.chain]}
 
 
 def tagged_json(item: Artifact, suggestions: "Sequence[TagSuggestion]") -> Json:

@@ -22,6 +22,11 @@ PRESS_A_ROW_AS_IT_MOVES = """rows => new MutationObserver((_, observer) => {
     observer.disconnect();
     document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
 }).observe(rows, { childList: true })"""
+PRESS_A_AS_THE_NEXT_PAIR_APPEARS = """body => new MutationObserver((_, observer) => {
+    if (body.ariaBusy === "true") return;
+    observer.disconnect();
+    body.dispatchEvent(new KeyboardEvent("keydown", { key: "a", bubbles: true }));
+}).observe(body, { attributeFilter: ["aria-busy"] })"""
 
 
 def ids(window, rows=".row"):
@@ -71,8 +76,8 @@ def test_a_requirement_is_covered_from_the_keyboard(vscode, demo):
 
     window.press("/")
     page.keyboard.type("keypad_locked")
-    expect(panel.locator(".row").first).to_contain_text("keypad_locked")
-    window.press("Enter")
+    window.press("Enter")  # before the results are there
+    expect(panel.locator(".row[aria-checked=true]")).to_have_count(3)
     window.read()
     chosen = {rows[0], rows[5], "pump/access.py::keypad_locked"}
     assert set(ticked(window)) == chosen
@@ -93,7 +98,9 @@ def test_a_requirement_is_covered_from_the_keyboard(vscode, demo):
 
     place = panel.locator("#target a").inner_text()
     window.press("o")
-    expect(page.locator(".statusbar")).to_contain_text(f"Ln {place.split(':')[1]},")
+    expect(page.locator(".active-line-number")).to_have_text(place.split(":")[1])
+    window.press("s")  # the keys stay with the panel
+    expect(heading(window)).not_to_have_text(first)
 
 
 def test_ticked_code_reorders_the_tests_but_not_under_a_key(vscode):
@@ -144,10 +151,11 @@ def test_a_change_is_pointed_out_and_text_stays_text(vscode, kettle):
     assert REMIND in ids(window)
 
     markup = "<img src=x> [a](command:b)"
-    kettle.replace(SPEC, " shall ", f" shall `{markup}` ")
+    kettle.replace(SPEC, " shall ", f" shall `{markup}`\n\n- one\n- two\n\n")
     expect(panel.locator("#notice")).to_contain_text(re.compile(r"REQ-\d changed"))
     expect(panel.locator("#requirement")).to_contain_text(markup)
     assert ticked(window) == []
+    expect(panel.locator("#requirement li")).to_have_text(["one", "two"])
     expect(panel.locator("img")).to_have_count(0)
 
 
@@ -158,6 +166,7 @@ def test_a_sub_requirement_takes_its_parents_answer(vscode, kettle):
         if "REQ-3" not in heading(window).inner_text():
             window.press("s")
     expect(window.panel.get_by_role("button", name="Same as REQ-1")).to_be_visible()
+    window.read()
     window.press("p", "Enter")
     assert kettle.states()["REQ-3", CUT_OFF] == "accepted"
 
@@ -176,6 +185,7 @@ def test_pairs_from_the_keyboard(vscode, demo, screenshots):
     assert bar.evaluate(RED_AT_CENTRE, list(bar.screenshot())) < 128, "an empty bar looks full"
 
     def press(key, answered):
+        window.read()
         window.press(key)
         expect(panel.locator("#progress")).to_contain_text(f"{answered} answered")
         return panel.locator("h2").all_inner_texts()
@@ -195,6 +205,11 @@ def test_pairs_from_the_keyboard(vscode, demo, screenshots):
     assert press("u", 1) == first
     assert set(demo.states().values()) == {"declared", "accepted"}
 
+    window.read()
+    panel.locator("body").evaluate(PRESS_A_AS_THE_NEXT_PAIR_APPEARS)
+    press("r", 2)
+    expect(panel.locator("#notice")).to_contain_text("only just appeared")
+
 
 def test_a_review_names_its_folder_and_stays_in_it(vscode, demo, kettle):
     window = vscode([demo.root, kettle.root]).wait_for_server()
@@ -203,7 +218,9 @@ def test_a_review_names_its_folder_and_stays_in_it(vscode, demo, kettle):
     expect(window.panel.locator("#folder")).to_have_text(kettle.root.name)
     window.press("s", "s", "s")
     expect(window.panel.locator("h1")).to_have_text("No requirement is left to review.")
-    window.press("m", "a")
+    window.press("m")
+    window.read()
+    window.press("a")
     assert kettle.decision_files()
     assert not demo.decision_files()
 

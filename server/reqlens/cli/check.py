@@ -20,13 +20,14 @@ _ADVISED = ("stale", "disputed", "dangling")
     "--update-baseline", is_flag=True, help="Excuse today's faults, so that only new ones fail."
 )
 @click.option("--no-baseline", is_flag=True, help="Fail on excused faults too.")
-def check(form: str, update_baseline: bool, no_baseline: bool) -> None:
+@console.results_option
+def check(form: str, update_baseline: bool, no_baseline: bool, results: tuple[str, ...]) -> None:
     """Fail if the trace has faults. The CI gate.
 
     Faults are stale, disputed and dangling links, duplicate ids, broken or incomplete markers,
-    unreadable files, and the coverage rules of reqlens.toml. Suggestions play no part.
+    unreadable files, failed tests, and the rules of reqlens.toml. Suggestions play no part.
     """
-    snapshot = console.open_workspace().snapshot
+    snapshot = console.open_workspace(results).snapshot
     if update_baseline:
         gate.update_baseline(snapshot)
         console.note(f"Wrote {baseline.PATH}. Commit it.")

@@ -15,18 +15,26 @@ import msgspec
 
 from reqlens import prose
 from reqlens.config import find_root
+from reqlens.errors import ReqlensError
 from reqlens.index import lookup
 from reqlens.model import Artifact
 from reqlens.progress import Job, Progress
 from reqlens.service import discovery
 from reqlens.service.view import View
 from reqlens.service.workspace import Workspace
+from reqlens.trace import result_files
 
 if TYPE_CHECKING:
     from rich.progress import Progress as Bar
     from rich.progress import TaskID
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+results_option = click.option(
+    "--results",
+    metavar="PATH",
+    multiple=True,
+    help="A JUnit XML file, a folder of them or a pattern, in place of [results]. May be repeated.",
+)
 
 _PLACE_IN_A_FILE = re.compile(r"::.*|:\d+$")
 _STEPS_WORTH_A_BAR = 200
@@ -35,13 +43,25 @@ _WIDEST_PADDING = 120
 """One huge cell must not pad every row of a piped table."""
 
 
-def open_workspace() -> Workspace:
+def open_workspace(results: Sequence[str] = ()) -> Workspace:
     gc.set_threshold(100_000)
+    root = find_root(Path.cwd())
+    patterns = [
+        p if os.path.isabs(p) else os.path.join(os.path.relpath(".", root), p) for p in results
+    ]
     with progress_bar("Reading") as progress:
-        workspace = Workspace(find_root(Path.cwd()), progress)
+        workspace = Workspace(root, progress, patterns)
     gc.freeze()
     if error := workspace.snapshot.contents.config_error:
         raise error
+    found = (
+        {file.path for file in workspace.snapshot.results.files}
+        if workspace.snapshot.results
+        else ()
+    )
+    for typed, pattern in zip(results, patterns, strict=True):
+        if not any(path in found for path in result_files.paths(root, [pattern])):
+            raise ReqlensError(f"There are no test results at {typed}.")
     workspace.save_cache()
     return workspace
 

@@ -1,27 +1,30 @@
 """`reqlens impact`."""
 
+import shlex
+
 import click
 
 from reqlens import prose, schema
 from reqlens.cli import console
-from reqlens.model import Kind
+from reqlens.index.catalog import Catalog
+from reqlens.report import runners
+from reqlens.report.impact import impact_tables
+from reqlens.service import queries
+from reqlens.service.view import View
 from reqlens.trace.impact import Impact
 from reqlens.trace.impact import impact as analyse
-
-Section = tuple[str, tuple[str, ...], list[tuple[str, ...]]]
-
-_HEADINGS = {
-    "Requirements touched": (Kind.USE_CASE, Kind.REQUIREMENT),
-    "Tests to run": (Kind.TEST,),
-    "Code to look at": (Kind.CODE,),
-    "Work items touched": (Kind.WORK_ITEM,),
-}
+from reqlens.trace.link import Link
 
 
 @click.command()
 @click.argument("rev", default="HEAD")
 @console.format_option("markdown")
-def impact(rev: str, form: str) -> None:
+@click.option(
+    "--runner",
+    type=click.Choice(list(runners.RUNNERS)),
+    help="Print only the tests to run, as that runner's arguments, quoted for a POSIX shell.",
+)
+def impact(rev: str, form: str, runner: str | None) -> None:
     """Show the requirements, tests and code that a change touches.
 
     The change is all that happened since the current branch left REV, committed or not. With no
@@ -29,42 +32,45 @@ def impact(rev: str, form: str) -> None:
     """
     workspace = console.open_workspace()
     found = analyse(workspace.snapshot, rev)
+    if runner:
+        _print_arguments(runner, found, workspace.snapshot.catalog)
+    else:
+        view = console.with_suggestions(workspace) if found.untraced else View(workspace.snapshot)
+        _print(found, queries.guesses_for(view, found.untraced), form)
+    console.warn_of_gaps(workspace)
+
+
+def _print_arguments(runner: str, found: Impact, catalog: Catalog) -> None:
+    selection = runners.arguments(runner, [test.artifact for test in found.tests], catalog)
+    if selection.arguments:
+        console.say(shlex.join(selection.arguments))
+    for test in selection.left_out:
+        console.note(f"{runner} cannot run {test.id}.")
+    if found.untraced:
+        count = prose.counted(len(found.untraced), "changed unit")
+        console.note(f"No requirement is linked to {count}, so tests may be missing.")
+
+
+def _print(found: Impact, guesses: list[Link], form: str) -> None:
     if form == "json":
-        console.print_json(schema.impact_json(found))
+        console.print_json(schema.impact_json(found, guesses))
     elif not found.changes:
         console.say(f"No artifact has changed since {found.base[:12]}.")
     elif form == "markdown":
         console.say(f"## Impact since `{found.base[:12]}`")
-        for title, header, rows in _sections(found):
+        for title, header, rows in impact_tables(found, guesses):
             console.say(
                 f"\n### {title} ({len(rows)})\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}"
             )
             for row in rows:
-                console.say(f"| {' | '.join(map(_markdown_cell, row))} |")
+                console.say(f"| {' | '.join(_markdown_cell(str(cell)) for cell in row)} |")
     else:
-        for title, header, rows in _sections(found):
+        for title, header, rows in impact_tables(found, guesses):
             console.say(f"{title} ({len(rows)})")
             console.print_table(header, rows)
             console.say()
-    console.warn_of_gaps(workspace)
 
 
 def _markdown_cell(text: str) -> str:
     """In a pull request, an at sign would notify somebody."""
     return prose.markdown(" ".join(text.split())).replace("@", "&#64;")
-
-
-def _sections(found: Impact) -> list[Section]:
-    changed: list[tuple[str, ...]] = [
-        (c.artifact.caption, c.what, c.artifact.location) for c in found.changes
-    ]
-    sections: list[Section] = [("Changed", ("Artifact", "Change", "Location"), changed)]
-    for title, kinds in _HEADINGS.items():
-        rows: list[tuple[str, ...]] = [
-            (t.artifact.caption, " → ".join(a.label for a in t.chain), t.artifact.location)
-            for t in found.touched
-            if t.artifact.kind in kinds
-        ]
-        if rows:
-            sections.append((title, ("Artifact", "Through", "Location"), rows))
-    return sections

@@ -1,11 +1,13 @@
 """Pins a decision to an artifact, and finds the artifact again after the project has moved on."""
 
 import re
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
-from reqlens.decisions.records import Anchor
+from reqlens.decisions import ledger
+from reqlens.decisions.records import Action, Anchor, Verdict
 from reqlens.index.catalog import Catalog, short_name
-from reqlens.model import Artifact, Naming, Shape
+from reqlens.model import Artifact, Naming, Shape, SourceFile
 from reqlens.sources import places
 from reqlens.text.fingerprints import overlap, sketch
 
@@ -106,3 +108,13 @@ def sketch_of(artifact: Artifact) -> str:
 @lru_cache(maxsize=4096)
 def _sketch(title: str, text: str) -> str:
     return sketch(f"{title} {text}")
+
+
+def accepted_clauses(actions: Collection[Action], files: Iterable[SourceFile]) -> frozenset[str]:
+    """The names of those with an accepted link. They are found as any end is, by name or text."""
+    if not (parts := [part for file in files for part in file.clauses] if actions else []):
+        return frozenset()
+    decisions = (ruling.decision for ruling in ledger.standing(actions))
+    ends = [d.source for d in decisions if d.verdict is Verdict.ACCEPTED and "." in d.source.name]
+    names, texts = {end.name for end in ends}, {end.fingerprint for end in ends}
+    return frozenset(p.name.casefold() for p in parts if p.name in names or p.fingerprint in texts)

@@ -8,6 +8,8 @@ from reqlens.edits.buffer import Buffer
 from reqlens.model import Artifact, Kind, Role, Shape, Span, Tag
 from reqlens.service.view import View
 from reqlens.trace.link import Link, State
+from reqlens.trace.results import Outcome
+from reqlens.trace.snapshot import Snapshot
 
 _LISTED = 8
 _GUESSES = 3
@@ -98,6 +100,7 @@ def _listed(title: str, rows: list[str], total: int) -> str:
 def _known(view: View, link: Link, artifact: Artifact) -> str:
     partner = link.partner(artifact)
     row = f"{_named(view, partner)} · {prose.markdown(link.provenance)}"
+    row += _result(view.snapshot, link)
     if artifact.shape is not Shape.ITEM:
         row += _text_of(partner) + _words(view, link.source, link.target)
     for change in link.differences:
@@ -106,6 +109,16 @@ def _known(view: View, link: Link, artifact: Artifact) -> str:
             lines = (prose.shortened(line, 160).replace("```", "'''") for line in shown)
             row += "\n  ".join(["", "```diff", *lines, "```"])
     return row
+
+
+def _result(snapshot: Snapshot, link: Link) -> str:
+    if not (snapshot.results and (outcome := snapshot.outcome_of(link))):
+        return ""
+    cases = snapshot.results.cases_of(link.target, snapshot.matrix)
+    cause = next((case.message for case in cases if case.outcome.value == Outcome.FAILED), "")
+    is_old = outcome is not Outcome.NOT_RUN and snapshot.results.predates(link.target.path)
+    remarks = ", before the test's file changed" * is_old + f": {cause}" * bool(cause)
+    return f" · **{outcome}**{prose.markdown(remarks)}"
 
 
 def _guess(view: View, link: Link, artifact: Artifact) -> str:

@@ -8,7 +8,7 @@ from reqlens.edits.buffer import Buffer
 from reqlens.edits.markers import citable_name
 from reqlens.model import Artifact, Shape, Span
 from reqlens.service.view import View
-from reqlens.trace.directions import traced_items
+from reqlens.trace.levels import traced_items
 
 _OFFERED = 100
 _RANKED = 20

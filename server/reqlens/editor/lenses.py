@@ -11,6 +11,7 @@ from reqlens.edits.buffer import Buffer
 from reqlens.model import Artifact, Shape
 from reqlens.service.view import View
 from reqlens.trace.link import Link, State
+from reqlens.trace.results import Outcome
 
 _ROW_WIDTH = 100
 _GAP = len(" | ")
@@ -108,7 +109,8 @@ class _Row:
                     yield offer.command
         known = [link for link in self._known if link not in shown]
         if known and not self._pin:
-            yield self._show(_summary(known, self._artifact, width), known[0])
+            said = _summary(known, self._artifact, width), self._outcomes(width)
+            yield self._show(" · ".join(filter(None, said)), known[0])
         after = self._all.index(shown[-1]) + 1 if shown and shown[-1] in self._all else 0
         rest = [link for link in self._all[after:] if link not in shown]
         if self._pin and self._pin.action:
@@ -118,6 +120,25 @@ class _Row:
             yield self._show("Next", rest[0]) if rest else _unpin("Done", self._artifact)
         elif (shown or known) and (guesses := [x for x in rest if x.probability is not None]):
             yield self._show("More", guesses[0])
+
+    def _outcomes(self, width: int) -> str:
+        """Of a test, or of an item's tests. The shortest form names only the worst."""
+        snapshot, own = self._view.snapshot, self._artifact
+        tests = {x.target.id: x for x in self._known if x.is_linked and snapshot.outcome_of(x)}
+        if not (snapshot.results and tests):
+            return ""
+        counts = Counter(snapshot.outcome_of(link) for link in tests.values())
+        parts = [
+            "✗ " * (outcome is Outcome.FAILED)
+            + f"{counts[outcome]} " * (own.id not in tests)
+            + outcome
+            for outcome in Outcome
+            if counts[outcome]
+        ]
+        is_old = any(snapshot.results.predates(link.target.path) for link in tests.values())
+        return (
+            parts[0] if width == _NAME_WIDTHS[-1] else ", ".join(parts) + " (old result)" * is_old
+        )
 
     def _show(self, title: str, link: Link) -> Command:
         partners = [link.partner(self._artifact).id]

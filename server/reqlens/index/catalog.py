@@ -131,7 +131,7 @@ class Catalog:
         `accepted` names the clauses that have an accepted link, which splits as a citation does.
         """
         self.accepted = accepted
-        self.files = dict(files)
+        self.files, self.as_read = dict(files), dict(files)
         known = (files, previous.files if previous else {})
         versions = [some[path] for some in known for path in changed if path in some]
         # Which items are split into their clauses depends on what the code cites.

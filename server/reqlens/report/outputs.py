@@ -6,7 +6,7 @@ from pathlib import Path
 
 from reqlens import limits
 from reqlens.errors import ReqlensError
-from reqlens.report.data import MATRIX_HEADER
+from reqlens.report.tables import MATRIX_HEADER
 from reqlens.sources.reading import Unreadable
 
 _SIGNATURE = re.compile(

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from reqlens.index.catalog import Catalog
 from reqlens.model import Artifact, Shape, SourceFile
 from reqlens.sources import places
-from reqlens.trace import cases
+from reqlens.trace.cases.names import C_FAMILY, SCRIPTS, declared_name, package_of, rust_module
+from reqlens.trace.cases.tests import Tests
+from reqlens.trace.cases.titles import ANY_NUMBER, ANY_TEXT, title_of
 
 _GOOGLE_TEST = re.compile(r"\b(TYPED_)?TEST(_[FP])?\s*\(\s*(\w+)\s*,\s*(\w+)\s*\)")
 _GO_TEST = re.compile(r"(?:Test|Example|Fuzz)\w*")
@@ -45,7 +47,7 @@ def arguments(runner: str, tests: Sequence[Artifact], catalog: Catalog) -> Selec
 
 def _pytest(tests: Sequence[Artifact], catalog: Catalog) -> list[str]:
     nodes = []
-    index = cases.Tests(catalog)
+    index = Tests(catalog)
     for test in tests:
         runs = _runs_of(test, index, catalog)
         found = [(path, name) for path, name in runs if _is_collected(path, name, catalog)]
@@ -65,11 +67,11 @@ def _is_collected(path: str, name: str, catalog: Catalog) -> bool:
     return bool(_PYTEST_NAME.fullmatch(function if is_unittest else name))
 
 
-def _runs_of(test: Artifact, index: cases.Tests, catalog: Catalog) -> list[tuple[str, str]]:
+def _runs_of(test: Artifact, index: Tests, catalog: Catalog) -> list[tuple[str, str]]:
     """The path and name under which it is defined, and those under which it is inherited."""
     if test.shape is Shape.FILE:
         return [(test.path, "")]
-    name = cases.declared_name(test, catalog.files[test.path])
+    name = declared_name(test, catalog.files[test.path])
     owner, _, method = name.rpartition(".")
     heirs = index.heirs(test) if owner else []
     return [(test.path, name), *((heir.path, f"{heir.name}.{method}") for heir in heirs)]
@@ -98,7 +100,7 @@ def _vitest(tests: Sequence[Artifact], catalog: Catalog) -> list[str]:
 
 def _title_pattern(test: Artifact, file: SourceFile) -> str:
     """Where titles meet, there may be a group whose title is computed, and so unknown here."""
-    parts = re.split(f" > |[{cases.ANY_TEXT}{cases.ANY_NUMBER}]", cases.title_of(test, file))
+    parts = re.split(f" > |[{ANY_TEXT}{ANY_NUMBER}]", title_of(test, file))
     escaped = (_SPECIAL.sub(r"\\\g<0>", part.strip()) for part in parts if part.strip())
     # In JavaScript, `[^]` is any character, even a line end.
     pattern = "[^]*".join(re.sub(r"\s+", r"\\s+", part) for part in escaped)
@@ -114,10 +116,10 @@ def _go(tests: Sequence[Artifact], _: Catalog) -> list[str]:
 
 def _maven(tests: Sequence[Artifact], catalog: Catalog) -> list[str]:
     patterns = []
-    index = cases.Tests(catalog)
+    index = Tests(catalog)
     for path, name in (run for test in tests for run in _runs_of(test, index, catalog)):
         owner, _, method = name.rpartition(".")
-        package = cases.package_of(catalog.files[path])
+        package = package_of(catalog.files[path])
         qualified = f"{package}.{owner.replace('.', '$') or places.stem(path) + '*'}".lstrip(".")
         patterns.append(f"{qualified}#{method}" if owner and method.isidentifier() else qualified)
     # Most modules of a project have none of the tests.
@@ -131,9 +133,9 @@ def _nextest(tests: Sequence[Artifact], catalog: Catalog) -> list[str]:
     )
     filters = []
     for test in tests:
-        names = [] if is_renamed else list(cases.rust_module(test.path).modules)
+        names = [] if is_renamed else list(rust_module(test.path).modules)
         if test.shape is not Shape.FILE:
-            names += cases.declared_name(test, catalog.files[test.path]).split(".")
+            names += declared_name(test, catalog.files[test.path]).split(".")
         path = _SPECIAL.sub(r"\\\g<0>", "::".join(names))
         filters.append(f"test(/(^|::){path}(::|$)/)" if names else "all()")
     return ["--workspace", "-E", " | ".join(_unique(filters))]
@@ -149,9 +151,9 @@ def _unique(texts: Iterable[str]) -> list[str]:
 
 RUNNERS: dict[str, Runner] = {
     "pytest": Runner(("Python",), _pytest),
-    "gtest": Runner(cases.C_FAMILY, _gtest, _GOOGLE_TEST),
-    "jest": Runner(cases.SCRIPTS, _jest),
-    "vitest": Runner(cases.SCRIPTS, _vitest),
+    "gtest": Runner(C_FAMILY, _gtest, _GOOGLE_TEST),
+    "jest": Runner(SCRIPTS, _jest),
+    "vitest": Runner(SCRIPTS, _vitest),
     "go": Runner(("Go",), _go),
     "maven": Runner(("Java", "Kotlin"), _maven),
     "nextest": Runner(("Rust",), _nextest),

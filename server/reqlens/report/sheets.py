@@ -3,14 +3,14 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
 
-from reqlens.report.data import MATRIX_HEADER, Report, percentage, place, role_of, state_of
-from reqlens.sources.formats.spreadsheets import REPORT_MARK
+from reqlens.report import tables
+from reqlens.report.data import Report
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r']")
 _LONGEST_CELL = 32_767
-_WIDEST_COLUMN = 60
+_WIDEST_COLUMN, _PAGE_WIDTH = 60, 220  # characters
+_LINE_HEIGHT, _HIGHEST_ROW = 15, 409  # points
 
 
 def as_text(cell: str) -> str:
@@ -19,9 +19,9 @@ def as_text(cell: str) -> str:
 
 
 def as_csv(report: Report) -> bytes:
-    stream = io.StringIO()
-    rows = ([as_text(cell) for cell in row] for row in report.matrix_rows())
-    csv.writer(stream).writerows([MATRIX_HEADER, *rows])
+    stream, table = io.StringIO(), tables.matrix(report)
+    rows = ([as_text(str(cell)) for cell in row] for row in (table.header, *table.rows))
+    csv.writer(stream).writerows(rows)
     return stream.getvalue().encode("utf-8-sig")  # Excel needs the mark to see that it is UTF-8
 
 
@@ -31,67 +31,38 @@ def as_xlsx(report: Report) -> bytes:
     stream = io.BytesIO()
     book = xlsxwriter.Workbook(stream, {"in_memory": True})
     bold = book.add_format({"bold": True, "bg_color": "#EEF2F7", "bottom": 1})
-    for name, (header, rows) in _sheets(report).items():
-        sheet, table = book.add_worksheet(name), [header, *rows]
+    plain = book.add_format({"text_wrap": True, "valign": "top", "align": "left"})
+    for title, header, rows in _sheets(report):
+        sheet, table = book.add_worksheet(title), [header, *rows]
+        lengths = [[len(str(cell)) for cell in row] for row in table]
+        widths = [min(_WIDEST_COLUMN, 3 + max(column)) for column in zip(*lengths, strict=True)]
+        for column, width in enumerate(widths):
+            sheet.set_column(column, column, width)
         for number, row in enumerate(table):
             for column, cell in enumerate(row):
-                sheet.write_string(number, column, cell[:_LONGEST_CELL], None if number else bold)
-        for column in range(len(header)):
-            sheet.set_column(
-                column, column, min(_WIDEST_COLUMN, 3 + max(len(r[column]) for r in table))
-            )
+                if isinstance(cell, int):
+                    sheet.write_number(number, column, cell, plain)
+                elif cell or not number:
+                    text = cell[:_LONGEST_CELL]
+                    sheet.write_string(number, column, text, plain if number else bold)
+            if (lines := max(map(_lines_of, row))) > 1:  # LibreOffice does not fit rows itself
+                sheet.set_row(number, min(_LINE_HEIGHT * lines, _HIGHEST_ROW))
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, len(table) - 1, len(header) - 1)
+        sheet.set_landscape()
+        sheet.fit_to_pages(-(-sum(widths) // _PAGE_WIDTH), 0)
+        sheet.repeat_rows(0)
+        sheet.set_footer(f"&L{report.commit}&C&A&R&P / &N")
     book.close()
     return stream.getvalue()
 
 
-def _sheets(report: Report) -> dict[str, tuple[Sequence[str], Iterable[Sequence[str]]]]:
-    summary = [
-        ["project", report.project],
-        ["commit", report.commit],
-        ["requirements", str(len(report.coverage))],
-    ]
-    summary += [
-        [name, f"{count} of {wanted} ({percentage(count, wanted)}%)"]
-        for name, (count, wanted) in report.tallies().items()
-    ]
-    summary += [["stale links", str(sum(link.stale for link in report.links))]]
-    summary += [["note", note] for note in report.notes]
-    sheets: dict[str, tuple[Sequence[str], Iterable[Sequence[str]]]] = {
-        "Summary": ([REPORT_MARK, ""], summary),
-        "Coverage": (
-            ["requirement", "title", "location", "implemented", "tested", "text"],
-            (
-                [a.id, a.title, a.location, row.implemented.value, row.tested.value, a.text]
-                for row, a in ((row, row.requirement) for row in report.coverage)
-            ),
-        ),
-        "Forward": (MATRIX_HEADER, report.matrix_rows()),
-        "Backward": (
-            ["artifact", "kind", "location", "role", "traces to", "title", "state", "stale",
-             "evidence"],
-            (
-                [
-                    x.target.id, x.target.kind.value, x.target.location, role_of(x), x.source.id,
-                    x.source.title, state_of(x), "yes" if x.stale else "no", x.provenance,
-                ]
-                for x in sorted(report.links, key=lambda link: place(link.target))
-            ),
-        ),
-        "Faults": (
-            ["rule", "location", "message"],
-            ([f.rule, f"{f.path}:{f.span.line + 1}", f.message] for f in report.faults),
-        ),
-    }  # fmt: skip
-    if report.left_out:
-        sheets["Left out"] = (
-            ["item", "title", "location", "why it needs no coverage"],
-            ([item.id, item.title, item.location, why] for item, why in report.left_out),
-        )
-    if report.suggestions:
-        sheets["Suggestions (not evidence)"] = (
-            ["requirement", "likely partner", "probability"],
-            ([x.source.id, x.target.id, f"{x.probability:.0%}"] for x in report.suggestions),
-        )
-    return sheets
+def _lines_of(cell: str | int) -> int:
+    return sum(1 + len(line) // (_WIDEST_COLUMN - 3) for line in str(cell).split("\n"))
+
+
+def _sheets(report: Report) -> list[tables.Table]:
+    always = tables.summary, tables.levels, tables.coverage, tables.matrix, tables.backward_links
+    others = tables.folders, tables.results, tables.changes, tables.left_out, tables.suggestions
+    found = [make(report) for make in (*always, tables.faults)]
+    return found + [table for make in others if (table := make(report)).rows]

@@ -104,6 +104,11 @@ def caveat_on(snapshot: Snapshot, link: Link) -> str:
         return f"The link stays stale: {link.differences[0].summary}. Update the marker."
     if link.inactive:
         return f"The link is no evidence ({link.inactive})."
+    if link.is_linked and link.is_sideways:
+        return (
+            f"{link.target.label} is on no level below {link.source.label}, so the link relates "
+            "them and covers nothing. `[[levels]]` in reqlens.toml can say otherwise."
+        )
     return discovery.why_decisions_are_ignored(snapshot)
 
 
@@ -236,8 +241,8 @@ def _decision(snapshot: Snapshot, first: Artifact, second: Artifact, is_linked: 
 
 
 def _oriented(snapshot: Snapshot, first: Artifact, second: Artifact) -> tuple[Artifact, Artifact]:
-    """As the learner would suggest the link, whichever end the user named first."""
-    for direction in snapshot.contents.directions if first.kind is second.kind else ():
-        if second in direction.sources and first in direction.targets:
-            return second, first
+    """The upper end first, whichever the user named first."""
+    levels = snapshot.contents.levels
+    if levels.are_apart(first, second) and not levels.are_apart(second, first):
+        return second, first
     return abstract_first(first, second)

@@ -9,7 +9,7 @@ from reqlens.config import FILE_NAME
 from reqlens.decisions.store import FOLDER
 from reqlens.model import Artifact
 from reqlens.sources import rules
-from reqlens.trace import omissions
+from reqlens.trace import demands, omissions
 from reqlens.trace.snapshot import Snapshot
 
 
@@ -60,6 +60,7 @@ def gaps(snapshot: Snapshot) -> Iterator[str]:
         places = prose.counted(unread, "place")
         yield f"Something was not read in {places}. `reqlens check` says what, and why."
     yield from caveats(snapshot)
+    yield from (fault.message for fault in demands.doubts_about_results(snapshot))
     for folder in sub_projects(snapshot):
         yield f"{folder} has settings or decisions of its own, which count only in that folder."
 

@@ -111,6 +111,10 @@ def _fails(fault: Fault, snapshot: Snapshot) -> bool:
 
 def _notes(snapshot: Snapshot) -> Iterator[str]:
     yield from discovery.caveats(snapshot)
+    matches = snapshot.results.matches if snapshot.results else []
+    if unmatched := sum(not match.test for _, match in matches):
+        count = prose.counted(unmatched, "test case")
+        yield f"{count} of {len(matches):,} matched no test. `reqlens report` lists them."
     rules = snapshot.config.check
     if (rules.implemented or rules.tested) and (items := coverage.left_out(snapshot)):
         count = prose.counted(len(items), "item")

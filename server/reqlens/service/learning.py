@@ -5,7 +5,7 @@ from reqlens.links.related import Wording
 from reqlens.progress import Scheduler, run_now
 from reqlens.service.view import View
 from reqlens.tags.tagger import Taggers
-from reqlens.trace.directions import traced_items
+from reqlens.trace.levels import traced_items
 from reqlens.trace.snapshot import Snapshot
 
 

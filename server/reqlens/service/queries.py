@@ -1,6 +1,7 @@
 """Lists and counts of what a view holds."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from reqlens.decisions import anchors
@@ -12,6 +13,7 @@ from reqlens.trace.placed import Placed
 
 _LIKELY_PARTNERS = 10
 _REPLACEMENTS = 3
+_GUESSES_PER_UNIT = 2
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,12 @@ def links(view: View, top: int = 0, of: Artifact | None = None) -> list[Link]:
         likeliest = [link for link in likeliest if of.id in link.pair][:top] if of else likeliest
         guesses += [link for link in likeliest if link.pair not in listed]
     return [link for link in known + guesses if not of or of.id in link.pair]
+
+
+def guesses_for(view: View, units: Iterable[Artifact]) -> list[Link]:
+    """The requirements that untraced code probably serves."""
+    links = (link for unit in units for link in view.likely(unit, _GUESSES_PER_UNIT))
+    return [link for link in links if link.state is State.SUGGESTED]
 
 
 def partners(view: View, artifact: Artifact) -> list[Artifact]:

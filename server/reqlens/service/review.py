@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from reqlens import prose
 from reqlens.model import Artifact, Shape
+from reqlens.report import rendering
+from reqlens.report.rendering import Node
 from reqlens.service import gate, queries
 from reqlens.service.view import View
 from reqlens.text.words import analyzer
@@ -25,6 +27,7 @@ Passage = list[tuple[str, bool]]
 class Question:
     link: Link
     passages: tuple[Passage, Passage]
+    rendered: tuple[list[Node], list[Node]]
     words: list[str]
     notes: list[str]
     """Why it is asked: what changed, who disagrees, or which decisions moved the guess."""
@@ -67,6 +70,7 @@ def next_question(
     return Question(
         link=link,
         passages=(passage(view, link.source, shared), passage(view, link.target, shared)),
+        rendered=(rendered(view, link.source, shared), rendered(view, link.target, shared)),
         words=view.shared_words(link.source, link.target, _HIGHLIGHTED_TERMS),
         notes=notes if link.probability is None else list(view.reasons(link)),
         diff=[line for change in changes for line in change.lines],
@@ -81,6 +85,20 @@ def highlighted_terms(view: View, link: Link) -> set[int]:
 def passage(view: View, artifact: Artifact, terms: set[int]) -> Passage:
     text = prose.excerpt(artifact, _SHOWN_CHARACTERS)
     text = prose.undecorated(text) if artifact.shape is Shape.ITEM else text
+    return _pieces(view, artifact, terms, text)
+
+
+def rendered(view: View, artifact: Artifact, terms: set[int]) -> list[Node]:
+    """An item's text with its lists and tables. Nothing for code."""
+
+    def marked(text: str) -> list[Node]:
+        pieces = _pieces(view, artifact, terms, text)
+        return [["mark", piece] if is_shared else piece for piece, is_shared in pieces if piece]
+
+    return rendering.tree(artifact, marked) if artifact.shape is Shape.ITEM else []
+
+
+def _pieces(view: View, artifact: Artifact, terms: set[int], text: str) -> Passage:
     words = analyzer(view.snapshot.contents.language_of(artifact.path))
     pieces, at = [], 0
     for start, end in words.occurrences(text, terms):

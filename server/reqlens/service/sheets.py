@@ -7,6 +7,7 @@ from itertools import islice
 from reqlens.errors import ReqlensError
 from reqlens.index import lookup
 from reqlens.model import Artifact, Kind, Role, Shape
+from reqlens.report.rendering import Node
 from reqlens.service import review
 from reqlens.service.review import Passage
 from reqlens.service.view import View
@@ -41,6 +42,7 @@ class Sheet:
     """Of the requirements in the scope."""
     requirement: Artifact | None = None
     passage: Passage = field(default_factory=list)
+    rendered: Sequence[Node] = ()
     linked: Sequence[Link] = ()
     code: Sequence[Row] = ()
     tests: Sequence[Row] = ()
@@ -60,8 +62,13 @@ class Request:
 
 
 def sheet(view: View, request: Request) -> Sheet:
+    """It asks for missing links, and a test that failed or was not run is not one."""
     snapshot = view.snapshot
-    rows = _in_scope(view, coverage(snapshot), request.scope)
+    rows = _in_scope(view, coverage(replace(snapshot, results=None)), request.scope)
+    if request.scope and not (rows or request.skipped or request.id):
+        raise ReqlensError(
+            f"No requirement is in {request.scope}, or is likely to be linked to it."
+        )
     needing = [row for row in rows if (row.implemented, row.tested) != (Status.NOT_NEEDED,) * 2]
     empty = Sheet(sum(not _lacks(row) for row in needing), len(needing))
     if request.id:
@@ -115,8 +122,11 @@ def _in_scope(view: View, rows: list[Covered], scope: str) -> list[Covered]:
     if not scope:
         return rows
     if any(f"{path}/".startswith(f"{scope}/") for path in snapshot.catalog.files):
-        # A folder of code has the requirements that were decided on it, or are suggested for it.
-        links = [*snapshot.matrix, *(view.suggestions.suggested() if view.suggestions else ())]
+        # A folder of code has the requirements that are linked to it, or most likely belong to it.
+        links = [link for link in snapshot.matrix if link.is_linked]
+        known = {(link.source.id, link.target.kind) for link in links}
+        favourites = view.suggestions.favourites() if view.suggestions else ()
+        links += [x for x in favourites if (x.source.id, x.target.kind) not in known]
         wanted = {
             link.source.id
             for link in links
@@ -129,10 +139,7 @@ def _in_scope(view: View, rows: list[Covered], scope: str) -> list[Covered]:
                 wanted.add(item.id)
                 waiting += _children(snapshot, item)
         wanted |= {row.requirement.id for row in rows if row.requirement.id.startswith(f"{scope}.")}
-    found = [r for r in rows if r.requirement.id in wanted or is_in_scope(r.requirement, scope)]
-    if not found:
-        raise ReqlensError(f"No requirement is in {scope}, or is likely to be linked to it.")
-    return found
+    return [r for r in rows if r.requirement.id in wanted or is_in_scope(r.requirement, scope)]
 
 
 def _filled(view: View, empty: Sheet, item: Artifact, request: Request) -> Sheet:
@@ -172,6 +179,7 @@ def _filled(view: View, empty: Sheet, item: Artifact, request: Request) -> Sheet
         empty,
         requirement=item,
         passage=review.passage(view, item, terms),
+        rendered=review.rendered(view, item, terms),
         linked=[x for x in snapshot.matrix.of(item) if x.is_linked and _is_to_code(x)],
         code=code,
         tests=tests,

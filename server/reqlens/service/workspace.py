@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Collection, Sequence
+from contextlib import closing
 from pathlib import Path
 
 from reqlens import config
 from reqlens.config import DATA_FOLDER, Config, ConfigError
-from reqlens.decisions import ledger
-from reqlens.decisions.records import FORMAT, Action, Decision, Origin, Verdict
+from reqlens.decisions import anchors, ledger
+from reqlens.decisions.records import FORMAT, Action, Decision, Origin
 from reqlens.decisions.store import Store
 from reqlens.git import checkout
 from reqlens.index.catalog import Catalog
@@ -17,11 +18,14 @@ from reqlens.progress import Progress, no_progress
 from reqlens.sources import places
 from reqlens.sources.discovery import RULE_FILES
 from reqlens.tags.registry import TAG_LEARNERS
+from reqlens.trace import result_files
 from reqlens.trace.contents import Contents
 from reqlens.trace.declared import Declared
 from reqlens.trace.history import History
 from reqlens.trace.matrix import Matrix
 from reqlens.trace.references import References
+from reqlens.trace.result_files import ResultFile
+from reqlens.trace.results import Results
 from reqlens.trace.snapshot import Snapshot
 from reqlens.trace.upgrading import Upgrader
 
@@ -31,13 +35,20 @@ _LEARNERS: config.LearnerNames = {"links": LINK_LEARNERS, "tags": TAG_LEARNERS}
 class Workspace:
     """One thread at a time may call it. Any thread may read `snapshot`."""
 
-    def __init__(self, root: Path, progress: Progress = no_progress) -> None:
+    def __init__(
+        self, root: Path, progress: Progress = no_progress, results: Sequence[str] = ()
+    ) -> None:
+        """`results` name JUnit files, in place of those of the configuration."""
         self.root = root
+        self._named_results = results
+        self._result_files: list[ResultFile] | None = None
+        self._results: Results | None = None
         self._index = FileIndex(root)
         self._store = Store(root)
         self._config = Config()
         self._git_state: list[int] = []
         self._scan(progress)
+        self._refresh_results()
         self._store.refresh()
         self.snapshot = self._snapshot(self._contents(None))
 
@@ -51,7 +62,11 @@ class Workspace:
         elif others:
             self._index.rescan(others, progress)
         decided = self._store.refresh([places.file_name(path) for path in stored])
-        self._publish(decided or self._matrix is None)
+        may_be_results = any(
+            not os.path.isfile(self.root / p) or p.endswith(".xml") for p in others
+        )
+        has_run = (has_new_rules or may_be_results) and self._refresh_results()
+        self._publish(decided or has_run or self._matrix is None)
 
     def set_unsaved(self, texts: dict[str, str | None]) -> None:
         """Takes in editors' buffers. None hands a file back to the disk."""
@@ -108,6 +123,14 @@ class Workspace:
             self._forget_history()
         return checkout.inspect(self.root) != git
 
+    def _refresh_results(self) -> bool:
+        """Says whether they have changed."""
+        patterns, earlier = self._named_results or self._config.results.include, self._result_files
+        self._result_files = (
+            result_files.read_all(self.root, patterns, earlier or ()) if patterns else None
+        )
+        return self._result_files != earlier
+
     def _forget_history(self) -> None:
         is_repository = self._index.discovery.git is not None
         self._history = History(self.root, self._config.default_branch, is_repository=is_repository)
@@ -126,7 +149,8 @@ class Workspace:
         self._forget_history()
 
     def _contents(self, previous: Contents | None) -> Contents:
-        changed, accepted = self._index.take_changes(), self._accepted_clauses()
+        changed = self._index.take_changes()
+        accepted = anchors.accepted_clauses(self._store.actions, self._index.files.values())
         is_same = previous and previous.discovery is self._index.discovery and not changed
         if previous and is_same and previous.catalog.accepted == accepted:
             return previous
@@ -147,20 +171,6 @@ class Workspace:
             ),
         )
 
-    def _accepted_clauses(self) -> frozenset[str]:
-        """By name or by text, as a decision finds its ends."""
-        decisions = (ruling.decision for ruling in ledger.standing(self._store.actions))
-        ends = [
-            d.source for d in decisions if d.verdict is Verdict.ACCEPTED and "." in d.source.name
-        ]
-        names, texts = {end.name for end in ends}, {end.fingerprint for end in ends}
-        parts = (
-            (part for file in self._index.files.values() for part in file.clauses) if ends else ()
-        )
-        return frozenset(
-            p.name.casefold() for p in parts if p.name in names or p.fingerprint in texts
-        )
-
     def _publish(self, decided: bool) -> None:
         contents = self._contents(self.snapshot.contents)
         if decided or contents is not self.snapshot.contents:
@@ -169,10 +179,10 @@ class Workspace:
     def _snapshot(self, contents: Contents) -> Snapshot:
         history = self._history
         history.decision_paths = self._store.paths
-        try:
+        with closing(history):
             rulings = ledger.standing(self._upgrader.upgraded(self._store.actions, contents))
             self._matrix = Matrix(contents, rulings, history, self._matrix)
-        finally:
-            history.rest()
         doubt = history.doubt if self._matrix.rests_on_git else ""
-        return Snapshot(contents, self._matrix, self._store.faults, doubt)
+        files = self._result_files
+        self._results = None if files is None else Results(files, contents, self._results)
+        return Snapshot(contents, self._matrix, self._store.faults, doubt, self._results)

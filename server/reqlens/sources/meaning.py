@@ -31,6 +31,7 @@ RETIRED = re.compile(
 )
 _STATUS_LINE = re.compile(r"^[*_]{0,2}status[*_]{0,2}:[*_]{0,2} *(.*?)[ *_\\]*$", re.I | re.M)
 _TYPE_KEYS = frozenset({"type", "issuetype", "workitemtype", "objecttype", "artifacttype"})
+_REPORTED_KEYS = frozenset({"priority", "owner", "assignee"})
 _DECORATION = re.compile(r"^[\W_]+|[\s*_`.\\\]]+$")
 
 
@@ -44,6 +45,8 @@ def add_field(artifact: Artifact, label: str, value: str) -> None:
     elif value and not is_bookkeeping(key):
         artifact.type = artifact.type or (value if key in _TYPE_KEYS else "")
         artifact.fields += ((label.strip(), value),)
+    elif value and key in _REPORTED_KEYS:
+        artifact.bookkeeping += ((label.strip(), value),)
 
 
 def is_bookkeeping(key: str) -> bool:

@@ -3,13 +3,14 @@
 import re
 
 from reqlens.model import Artifact
-from reqlens.sources import meaning, places
+from reqlens.sources import ids, meaning, places, rules
 
 _NOT_NORMATIVE = re.compile(
     r"(?:^|[ _-])(?:heading|header|section|chapter|folder|info|information|informative|note|comment"
     r"|example|definition|document|person|team|release|fmea|dfa)$",
     re.IGNORECASE,
 )
+_ARCHITECTURE = re.compile(r"(?:^|_)(?:arc|view|diagram)(?:_|$)|^(?:comp|mod)$")
 _BRACKETED = re.compile(r"^[\[(](\w+)[\])]|[\[(](\w+)[\])]$")
 _ARCHIVES = frozenset({"archive", "archived", "deprecated", "obsolete", "superseded"})
 
@@ -19,6 +20,9 @@ def why_inactive(item: Artifact) -> str:
         return f"its status is {item.status}"
     if _NOT_NORMATIVE.search(item.type):
         return f"its type is {item.type}"
+    is_drawn = _ARCHITECTURE.search(item.type) and not (item.needs or ids.kind_of(item.type))
+    if is_drawn and not rules.NORMATIVE.search(item.text):
+        return f"its type, {item.type}, is one of architecture, and it demands nothing"
     bracketed = _BRACKETED.search(item.title or item.text[:40])
     for mark in (bracketed and (bracketed[1] or bracketed[2]), (item.text or item.title)[:100]):
         if (

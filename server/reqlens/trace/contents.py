@@ -11,6 +11,7 @@ from reqlens.text.fingerprints import text_digest
 from reqlens.text.languages import Languages
 from reqlens.trace.declared import Declared
 from reqlens.trace.directions import Direction, directions
+from reqlens.trace.levels import Levels
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,11 @@ class Contents:
 
     @cached_property
     def directions(self) -> list[Direction]:
-        return directions(self.config, self.catalog, self.declared)
+        return directions(self.config, self.catalog, self.declared, self.levels)
+
+    @cached_property
+    def levels(self) -> Levels:
+        return Levels(self.config, self.catalog, self.declared)
 
     def language_of(self, path: str) -> str:
         file = self.catalog.files.get(path)

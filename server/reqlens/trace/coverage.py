@@ -5,21 +5,29 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from reqlens.model import Artifact, Role
-from reqlens.sources import clauses
+from reqlens.sources import attributes, clauses
 from reqlens.trace import needs
-from reqlens.trace.directions import traced_items
+from reqlens.trace.levels import traced_items
 from reqlens.trace.link import Link, State
+from reqlens.trace.results import Outcome
 from reqlens.trace.snapshot import Snapshot
 
 
 class Status(StrEnum):
+    """Of several that an item's links give it, the first holds."""
+
+    FAILED = "failed"
     YES = "yes"
     THROUGH_CHILDREN = "through children"
     """It has no link of its own, but every requirement that refines it is covered."""
+    BY_INSPECTION = "by inspection"
+    BY_ANALYSIS = "by analysis"
+    BY_DEMONSTRATION = "by demonstration"
     NOT_NEEDED = "not needed"
-    """Its format's own rules ask for none."""
+    """Its format's own rules, or its level's, ask for none."""
     PARTIAL = "partial"
     STALE = "stale"
+    NOT_RUN = "not run"
     NO = "no"
 
     @property
@@ -28,7 +36,7 @@ class Status(StrEnum):
 
     @property
     def is_missing(self) -> bool:
-        return not self.is_covered and self is not Status.NOT_NEEDED
+        return self in (Status.FAILED, Status.PARTIAL, Status.STALE, Status.NOT_RUN, Status.NO)
 
 
 @dataclass(frozen=True)
@@ -58,13 +66,8 @@ def left_out(snapshot: Snapshot) -> list[tuple[Artifact, str]]:
 
 def tally(statuses: Iterable[Status]) -> tuple[int, int]:
     """How many are covered, and how many should be."""
-    wanted = [status for status in statuses if status is not Status.NOT_NEEDED]
+    wanted = [status for status in statuses if status.is_covered or status.is_missing]
     return sum(status.is_covered for status in wanted), len(wanted)
-
-
-def percent(statuses: Iterable[Status]) -> float:
-    covered, wanted = tally(statuses)
-    return 100 * covered / wanted if wanted else 0
 
 
 def _statuses(snapshot: Snapshot, items: list[Artifact], role: Role) -> dict[str, Status]:
@@ -72,11 +75,8 @@ def _statuses(snapshot: Snapshot, items: list[Artifact], role: Role) -> dict[str
     own: dict[str, set[Status]] = {}
     children: dict[str, list[Link]] = {}
     for link in matrix:
-        if link.is_evidence and role in link.roles:
-            status = (
-                Status.STALE if link.stale else Status.PARTIAL if link.is_partial else Status.YES
-            )
-            own.setdefault(link.source.id, set()).add(status)
+        if link.is_linked and role in link.roles:
+            own.setdefault(link.source.id, set()).add(_given_by(link, role, snapshot))
         # A disputed child is still owed, or a dispute would raise its parent's coverage.
         elif (
             link.state is not State.REJECTED
@@ -84,12 +84,16 @@ def _statuses(snapshot: Snapshot, items: list[Artifact], role: Role) -> dict[str
             and not why_inactive(link.target)
         ):
             children.setdefault(link.source.id, []).append(link)
+    for item in items if role is Role.VERIFIES else ():
+        if method := attributes.verification_method(item):
+            own.setdefault(item.id, set()).add(Status(f"by {method}"))
     statuses = {id_: next(s for s in Status if s in found) for id_, found in own.items()}
-    lacking = {item.id for item in items if needs.lacks(item, matrix, role)}
+    lacking = {item.id for item in items if needs.lacks(item, snapshot, role)}
     statuses |= {id_: Status.PARTIAL for id_ in lacking if statuses.get(id_) is Status.YES}
-    exempt = needs.exempt(items)
+    exempt = needs.exempt(items, snapshot, role)
+    idle = exempt - lacking - children.keys()
     statuses |= {
-        id_: Status.NOT_NEEDED for id_ in exempt - lacking - children.keys() if id_ not in statuses
+        id_: Status.NOT_NEEDED for id_ in idle if statuses.get(id_, Status.NO) is Status.NO
     }
     split = (
         links[0].source
@@ -101,6 +105,17 @@ def _statuses(snapshot: Snapshot, items: list[Artifact], role: Role) -> dict[str
     return statuses
 
 
+def _given_by(link: Link, role: Role, snapshot: Snapshot) -> Status:
+    outcome = snapshot.outcome_of(link) if role is Role.VERIFIES else None
+    if outcome is Outcome.FAILED:
+        return Status.FAILED
+    if link.inactive or link.stale:
+        return Status.NO if link.inactive else Status.STALE
+    if outcome is Outcome.NOT_RUN:
+        return Status.NOT_RUN
+    return Status.PARTIAL if link.is_partial else Status.YES
+
+
 def _pass_upwards(
     statuses: dict[str, Status],
     children: dict[str, list[Link]],
@@ -109,20 +124,23 @@ def _pass_upwards(
 ) -> None:
     """Working upwards from what is settled means that a cycle cannot cover itself."""
     waiting = {parent: len(links) for parent, links in children.items()}
-    parents: dict[str, list[str]] = {}
-    for link in (link for links in children.values() for link in links):
-        if link.is_evidence and not link.stale:
-            parents.setdefault(link.target.id, []).append(link.source.id)
+    parents: dict[str, list[Link]] = {}
+    for link in (link for links in children.values() for link in links if link.is_evidence):
+        parents.setdefault(link.target.id, []).append(link)
+    failed = [id_ for id_, status in statuses.items() if status is Status.FAILED]
+    while failed:
+        above = {link.source.id for link in parents.get(failed.pop(), ())}
+        failed += [id_ for id_ in above if statuses.get(id_) is not Status.FAILED]
+        statuses |= dict.fromkeys(above, Status.FAILED)
     settled = [id_ for id_, status in statuses.items() if not status.is_missing]
     while settled:
-        for parent in parents.get(settled.pop(), ()):
+        for parent in (x.source.id for x in parents.get(settled.pop(), ()) if not x.stale):
             waiting[parent] -= 1
-            if waiting[parent] or parent in lacking or statuses.get(parent) is Status.YES:
+            own = statuses.get(parent, Status.NO)
+            if waiting[parent] or parent in lacking or own is Status.FAILED or not own.is_missing:
                 continue
-            if any(statuses[link.target.id].is_covered for link in children[parent]):
-                statuses[parent] = Status.THROUGH_CHILDREN
-            elif parent in exempt:
-                statuses[parent] = Status.NOT_NEEDED
-            else:
-                continue
-            settled.append(parent)
+            theirs = {statuses[link.target.id] for link in children[parent]}
+            best = next(status for status in Status if status in theirs)
+            if best is not Status.NOT_NEEDED or parent in exempt:
+                statuses[parent] = Status.THROUGH_CHILDREN if best.is_covered else best
+                settled.append(parent)

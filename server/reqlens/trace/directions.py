@@ -1,6 +1,5 @@
 """Between which artifacts links are looked for."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,12 +8,11 @@ from operator import attrgetter
 
 from reqlens.config import Config
 from reqlens.index.catalog import ByPath, Catalog
-from reqlens.model import SPECIFYING, Artifact, Kind, Role, Shape, SourceFile, Syntax
-from reqlens.sources import clauses, ids
+from reqlens.model import Artifact, Kind, Role, Syntax
+from reqlens.sources import clauses
 from reqlens.trace.declared import Declared
+from reqlens.trace.levels import Levels, traced_items
 from reqlens.trace.link import Declaration
-
-_MOST_LEVELS = 6
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,9 @@ class Direction:
         return _flattened(self.targets_by_path)
 
 
-def directions(config: Config, catalog: Catalog, declared: Declared) -> list[Direction]:
+def directions(
+    config: Config, catalog: Catalog, declared: Declared, levels: Levels
+) -> list[Direction]:
     if config.trace:
         found = [
             Direction(
@@ -41,7 +41,7 @@ def directions(config: Config, catalog: Catalog, declared: Declared) -> list[Dir
             for pair in config.trace
         ]
     else:
-        found = _by_default(catalog, declared.declarations)
+        found = _by_default(catalog, levels)
     parts, refined = _latent_clauses(catalog, declared), _refined(declared.declarations)
     for at, direction in enumerate(found):
         sources = [source for source in direction.sources if not declared.why_inactive(source)]
@@ -49,11 +49,6 @@ def directions(config: Config, catalog: Catalog, declared: Declared) -> list[Dir
             sources = [each for whole in sources for each in (whole, *parts.get(whole.id, ()))]
         found[at] = replace(direction, sources=sources, refined=refined)
     return [direction for direction in found if direction.sources and direction.targets_by_path]
-
-
-def traced_items(catalog: Catalog) -> list[Artifact]:
-    """The requirements and use cases. A project with none keeps what it wants in its work items."""
-    return catalog.names.specification or catalog.names.traceable_work
 
 
 def _latent_clauses(catalog: Catalog, declared: Declared) -> dict[str, list[Artifact]]:
@@ -93,48 +88,14 @@ def _flattened(artifacts: ByPath) -> list[Artifact]:
     return list(chain.from_iterable(artifacts.values()))
 
 
-def _by_default(catalog: Catalog, declarations: Sequence[Declaration]) -> list[Direction]:
+def _by_default(catalog: Catalog, levels: Levels) -> list[Direction]:
     sources = traced_items(catalog)
-    specification = [item for item in sources if item.kind in SPECIFYING]
     found = [
         Direction(f"→ {Kind.CODE}", sources, catalog.code.of_kind(Kind.CODE)),
         Direction(f"→ {Kind.TEST}", sources, catalog.of_kind(Kind.TEST)),
     ]
-    levels = _levels(specification, catalog.files, declarations)
-    for index, (name, level) in enumerate(levels[:-1]):
-        lower = {item.id for _, items in levels[index + 1 :] for item in items}
-        targets = by_path(item for item in specification if item.id in lower)
-        found.append(Direction(f"{name} →", level, targets))
+    for level in (level for level in levels if level.below):
+        lower = {item.id for name in level.below for item in levels.by_name[name].items}
+        targets = by_path(item for item in sources if item.id in lower)
+        found.append(Direction(f"{level.name} →", level.items, targets))
     return found
-
-
-def _levels(
-    items: list[Artifact], files: dict[str, SourceFile], declarations: Sequence[Declaration]
-) -> list[tuple[str, list[Artifact]]]:
-    """Items grouped by the prefix of their ids, the most abstract group first.
-
-    Requirements of one level do not refine each other. Prefixes that share a file are one level.
-    """
-    levels: dict[str, list[Artifact]] = {}
-    level_of_file: dict[tuple[str, Kind], str] = {}
-    for item in items:
-        is_prefixed = ids.is_id(item.name)
-        prefix = ids.family(item.name) if is_prefixed else files[item.path].group
-        own = f"{item.kind} {prefix}".strip()
-        levels.setdefault(level_of_file.setdefault((item.path, item.kind), own), []).append(item)
-    level_of = {item.id: name for name, members in levels.items() for item in members}
-    refined: Counter[str] = Counter()
-    for found in declarations:
-        sign = (found.citation.role is Role.REFINES) * (-1 if found.citation.is_reversed else 1)
-        if found.owner.shape is Shape.ITEM:
-            refined[level_of.get(found.cited.id, "")] += sign
-            refined[level_of.get(found.owner.id, "")] -= sign
-    largest = sorted(levels.items(), key=lambda level: -len(level[1]))[:_MOST_LEVELS]
-    return sorted(
-        largest,
-        key=lambda level: (
-            level[1][0].kind is not Kind.USE_CASE,
-            -refined[level[0]],
-            len(level[1]),
-        ),
-    )

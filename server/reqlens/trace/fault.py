@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from reqlens.model import Severity, Span
+from reqlens.model import Artifact, Severity, Span
 from reqlens.trace.declared import Unresolved
 from reqlens.trace.link import Link
 from reqlens.trace.placed import Placed
@@ -47,11 +47,14 @@ RULES = {
         "Add it to git.",
     ),
     "unmet-need": Rule(
-        "A type that an OpenFastTrace item lists under `Needs` does not cover it.",
-        "Cover the item with that type, or take the type off its list.",
+        "An item lacks something that its level needs, or that it lists under `Needs`.",
+        "Cover the item with it, or take it off the list.",
     ),
     "not-implemented": Rule("A requirement has no current link to code.", "Link it to its code."),
     "not-tested": Rule("A requirement has no current link to a test.", "Link it to its tests."),
+    "untraced": Rule("Code or a test serves no requirement.", "Link it to one, or remove it."),
+    "test-failed": Rule("A test failed.", "Mend the code or the test, and run it again."),
+    "results": Rule("The test results are missing, or older than the code.", "Run the tests."),
 }
 
 
@@ -67,3 +70,9 @@ class Fault:
     cause: Link | Placed | Unresolved | None = None
     in_common: str = ""
     """What to say, once, if many faults have this cause."""
+
+
+def fault_at(
+    artifact: Artifact, rule: str, message: str, subject: str, cause: Link | Placed | None = None
+) -> Fault:
+    return Fault(rule, message, artifact.path, artifact.span, subject, cause=cause)

@@ -53,7 +53,7 @@ class History:
             return False
         return self.position != branches.position(self._root, self._default_branch)
 
-    def rest(self) -> None:
+    def close(self) -> None:
         """Ends git's process until the next question."""
         self._blobs.close()
 

@@ -3,17 +3,13 @@
 import re
 from collections import deque
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import dataclass
 
 from reqlens.errors import ReqlensError
-from reqlens.git import branches, commands, objects
-from reqlens.git.objects import Blob, BlobReader
-from reqlens.model import SPECIFYING, Artifact, Role, Shape, SourceFile
-from reqlens.sources.readers import Assignment
+from reqlens.git import branches, commands
+from reqlens.model import SPECIFYING, Artifact, Kind, Role, Shape, SourceFile, UnitKind
+from reqlens.trace import backward, revisions
 from reqlens.trace.snapshot import Snapshot
-
-_FETCH_ALL = "Clone without `--filter`, and fetch the submodules."
 
 
 @dataclass(frozen=True)
@@ -35,60 +31,53 @@ class Impact:
     base: str
     changes: list[Change]
     touched: list[Touched]
-
-
-def differing_files(snapshot: Snapshot, blobs: dict[str, Blob]) -> dict[str, Blob | None]:
-    """The files that differ from a commit's `blobs`, with their blobs; none for a new file."""
-    root, discovery, files = (
-        snapshot.contents.root,
-        snapshot.contents.discovery,
-        snapshot.catalog.files,
-    )
-    unread = (
-        blobs.keys() - files.keys() - (discovery.git.not_checked_out if discovery.git else set())
-    )
-    wanted = (path for path in unread if isinstance(discovery.assign(path), Assignment))
-    paths = [*files, *(path for path in wanted if not (root / path).exists())]
-
-    def is_unchanged(path: str, blob: Blob) -> bool:
-        return (path in files and files[path].blob == blob.name) or objects.is_unchanged(
-            root / path, blob
-        )
-
-    return {
-        p: blobs.get(p) for p in sorted(paths) if p not in blobs or not is_unchanged(p, blobs[p])
-    }
+    tests: list[Touched]
+    """The test cases to run: those that have changed, and those that the change touches."""
+    untraced: list[Artifact]
+    """The changed functions and tests that trace to nothing."""
 
 
 def impact(snapshot: Snapshot, revision: str) -> Impact:
     """Compares the files on disk with the point at which HEAD left the revision."""
-    root = snapshot.contents.root
-    commit = commands.commit_of(root, re.sub(r"\.{2,3}(?:HEAD)?$", "", revision))
-    if not commit:
-        raise ReqlensError(f"{revision!r} names no commit of a git repository at {root}.")
-    if not (base := commands.ask_line(root, "merge-base", commit, "HEAD")):
+    commit = revisions.commit_named(snapshot, re.sub(r"\.{2,3}(?:HEAD)?$", "", revision))
+    if not (base := commands.ask_line(snapshot.contents.root, "merge-base", commit, "HEAD")):
         raise ReqlensError(
             f"git cannot tell where this branch left {revision}. {branches.FETCH_MORE}."
         )
-    blobs = objects.tree(root, base)
-    if blobs is None or not all(blob.name for blob in blobs.values()):
-        raise ReqlensError(f"This clone lacks folders or submodules of {base[:12]}. {_FETCH_ALL}")
-    differing, old_files = differing_files(snapshot, blobs), []
-    with closing(BlobReader(root)) as reader:
-        for path, blob in differing.items():
-            if blob and (data := reader.read(blob)) is None:
-                raise ReqlensError(
-                    f"This clone lacks {path} as it was in {base[:12]}. {_FETCH_ALL}"
-                )
-            if blob and data is not None and (file := snapshot.contents.read(path, data)):
-                old_files.append(file)
+    differing = revisions.revision(snapshot, base).differing
+    old_files = [file for file in differing.values() if file]
     new = [artifact for path in differing for artifact in snapshot.catalog.in_file(path)]
     names = {(artifact.path, artifact.name) for artifact in new}
     old = [artifact for file in old_files for artifact in file.artifacts]
     old += [part for file in old_files for part in file.clauses if (part.path, part.name) in names]
     changes = _compare(old, new)
     touched = _follow(snapshot, changes, _former_links(snapshot, old_files))
-    return Impact(base, _innermost(changes), touched)
+    changes = _innermost(changes)
+    present = [change.artifact for change in changes if change.what != "removed"]
+    tests = _test_cases(snapshot, [*(Touched(artifact, ()) for artifact in present), *touched])
+    return Impact(base, changes, touched, tests, _untraced(snapshot, present))
+
+
+def _test_cases(snapshot: Snapshot, reached: list[Touched]) -> list[Touched]:
+    """A class stands for the cases inside it, and a fixture for those of its file."""
+    found: dict[str, Touched] = {}
+    for each in (each for each in reached if each.artifact.kind is Kind.TEST):
+        test, inside = each.artifact, list[Artifact]()
+        if test.shape is not Shape.ITEM and test.unit_kind is not UnitKind.TEST_CASE:
+            own = snapshot.catalog.in_file(test.path)
+            own_cases = [a for a in own if a.unit_kind is UnitKind.TEST_CASE]
+            inside = [a for a in own_cases if test.encloses(a)] or own_cases
+        for case in inside or [test]:
+            found.setdefault(case.id, Touched(case, (*each.chain, *[test] * bool(inside))))
+    return sorted(found.values(), key=lambda t: (t.artifact.path, t.artifact.line))
+
+
+def _untraced(snapshot: Snapshot, changed: list[Artifact]) -> list[Artifact]:
+    """A link that the change has made stale still says what the code is for."""
+    ids, files = {artifact.id for artifact in changed}, snapshot.catalog.files
+    paths = dict.fromkeys(a.path for a in changed if a.shape is not Shape.ITEM)
+    units = (unit for path in paths for unit in backward.units_in(files[path], snapshot))
+    return [u.artifact for u in units if u.artifact.id in ids and u.traced is backward.Traced.NO]
 
 
 def _compare(old: list[Artifact], new: list[Artifact]) -> list[Change]:

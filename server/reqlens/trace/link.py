@@ -3,7 +3,7 @@ from enum import StrEnum
 
 from reqlens.decisions.ledger import Ruling
 from reqlens.decisions.records import Verdict
-from reqlens.model import Artifact, Citation, Kind, Role
+from reqlens.model import Artifact, Citation, Kind, Role, Shape, UnitKind
 
 Pair = tuple[str, str]
 Answer = tuple[Artifact, Artifact, bool]
@@ -72,6 +72,8 @@ class Link:
     """Why it is no evidence, though it is declared or accepted."""
     mention: Declaration | None = None
     """What makes it a suggestion, if not the learner."""
+    is_sideways: bool = False
+    """It was accepted between items of which the second is not below the first."""
 
     @property
     def pair(self) -> Pair:
@@ -109,7 +111,8 @@ class Link:
     def roles(self) -> set[Role]:
         """What the target does for the source."""
         stated = {declaration.citation.role for declaration in self.declarations}
-        if self._is_only_declared and stated <= {Role.RELATES, Role.SUPERSEDES}:
+        is_aside = self._is_only_declared and stated <= {Role.RELATES, Role.SUPERSEDES}
+        if is_aside or self.is_sideways:
             return {Role.RELATES}
         if self.target.kind is Kind.TEST:
             return {Role.VERIFIES}
@@ -120,14 +123,27 @@ class Link:
         return stated if stated == {Role.VERIFIES} else {Role.REFINES}
 
     @property
+    def is_trace(self) -> bool:
+        """Current evidence in a role that covers something."""
+        return self.is_evidence and not self.stale and self.roles != {Role.RELATES}
+
+    @property
+    def reservation(self) -> str:
+        """What makes it weaker evidence than a link to one function or test."""
+        if self.is_partial:
+            return "partial"
+        if self.target.shape is Shape.FILE:
+            return "whole file"
+        is_fixture = self.target.unit_kind in (UnitKind.HELPER, UnitKind.RECORD)
+        return "fixture" if is_fixture and self.target.kind is Kind.TEST else ""
+
+    @property
     def provenance(self) -> str:
         """Where it is declared, who decided it when, and why it does not count."""
         parts = [f"declared at {found.location}" for found in self.declarations[:1]]
         parts += [ruling.signature for ruling in self.rulings] or ["not reviewed"]
-        parts += ["partial"] * self.is_partial + [f"no evidence: {self.inactive}"] * bool(
-            self.inactive
-        )
-        return "; ".join(parts)
+        parts += [self.reservation, self.inactive and f"no evidence: {self.inactive}"]
+        return "; ".join(filter(None, parts))
 
     def partner(self, of: Artifact) -> Artifact:
         return self.target if self.source.id == of.id else self.source

@@ -7,7 +7,7 @@ from functools import cached_property
 from reqlens.decisions import anchors
 from reqlens.decisions.ledger import Ruling
 from reqlens.decisions.records import Verdict
-from reqlens.model import Artifact
+from reqlens.model import Artifact, Role, Shape
 from reqlens.trace import inheritance
 from reqlens.trace.contents import Contents
 from reqlens.trace.history import History
@@ -23,6 +23,7 @@ class _Record:
     declarations: list[Declaration] = field(default_factory=list)
     placed: list[Placed] = field(default_factory=list)
     inactive: str = ""
+    is_sideways: bool = False
     inherited: list[Placed] = field(default_factory=list)
     link: Link | None = field(default=None, compare=False)
 
@@ -65,6 +66,9 @@ class Matrix:
             for end in (record.source, record.target):
                 if why := why_inactive(end):
                     record.inactive = f"{end.label}: {why}"
+            is_stated = any(d.citation.role is Role.REFINES for d in record.declarations)
+            if record.target.shape is Shape.ITEM and record.placed and not is_stated:
+                record.is_sideways = contents.levels.are_apart(record.source, record.target)
             earlier = previous._records.get(pair) if previous else None
             record.link = earlier.link if earlier and earlier == record else _judged(record, judge)
         self.links = {pair: r.link for pair, r in self._records.items() if r.link}
@@ -170,8 +174,9 @@ def _judged(record: _Record, judge: Judge) -> Link | None:
         return None
     rulings = tuple(p.ruling for p in placed)
     link = Link(
-        record.source, record.target, state, declarations=tuple(declarations), rulings=rulings
-    )
+        record.source, record.target, state, declarations=tuple(declarations), rulings=rulings,
+        is_sideways=record.is_sideways,
+    )  # fmt: skip
     if not link.is_linked:
         return link
     if inactive := record.inactive or (declarations[0].citation.inactive if declarations else ""):

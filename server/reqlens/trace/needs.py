@@ -1,11 +1,13 @@
-"""OpenFastTrace's `Needs`: each type that an item lists must cover it."""
+"""What must cover an item: each type under OpenFastTrace's `Needs`, and what its level needs."""
 
 from collections.abc import Iterator, Sequence
 
+from reqlens.config import CODE, NEEDS, PASSING_TEST, TEST
 from reqlens.model import Artifact, CodeId, Role, Shape, Syntax
 from reqlens.trace.declared import Declared
 from reqlens.trace.link import Link
 from reqlens.trace.matrix import Matrix
+from reqlens.trace.snapshot import Snapshot
 
 
 def unmet(item: Artifact, matrix: Matrix, *, count_stale: bool = True) -> list[str]:
@@ -21,20 +23,43 @@ def unmet_in_code(code_id: CodeId, declared: Declared) -> list[str]:
     return [type_ for type_ in code_id.needs if type_ not in met]
 
 
-def lacks(item: Artifact, matrix: Matrix, role: Role) -> bool:
+def unmet_levels(item: Artifact, snapshot: Snapshot) -> list[str]:
+    """The levels that its own level needs, and of which no item refines it."""
+    if not (wanted := [need for need in of_its_level(item, snapshot) or () if need not in NEEDS]):
+        return []
+    links = (x for x in snapshot.matrix.of(item) if x.source is item and x.is_trace)
+    levels = (snapshot.contents.levels.of(link.target) for link in links)
+    met = {level.name for level in levels if level}
+    return [need for need in wanted if need not in met]
+
+
+def of_its_level(item: Artifact, snapshot: Snapshot) -> tuple[str, ...] | None:
+    level = snapshot.contents.levels.of(item) if snapshot.config.levels else None
+    return level.needs if level else None
+
+
+def lacks(item: Artifact, snapshot: Snapshot, role: Role) -> bool:
     """Whether a need is unmet that bears on the role. That of another item bears on both."""
-    return any(role_of(type_) in (role, None) for type_ in unmet(item, matrix, count_stale=False))
+    types = unmet(item, snapshot.matrix, count_stale=False)
+    return any(role_of(type_) in (role, None) for type_ in types) or bool(
+        unmet_levels(item, snapshot)
+    )
 
 
-def exempt(items: Sequence[Artifact]) -> set[str]:
-    """The ids of those that need no code or test of their own, in a project that uses `Needs`.
+def exempt(items: Sequence[Artifact], snapshot: Snapshot, role: Role) -> set[str]:
+    """The ids of those that need no code, or no test, of their own.
 
-    One that needs nothing ends its chain, and so may one that needs only other items.
+    In a project that uses `Needs`, one that needs nothing ends its chain, and so may one that
+    needs only other items.
     """
     own = [item for item in items if item.revision and "~" in item.name]
-    if not any(item.needs for item in own):
-        return set()
-    return {item.id for item in own if not any(map(role_of, item.needs))}
+    is_used = any(item.needs for item in own)
+    found = {item.id for item in own if is_used and not any(map(role_of, item.needs))}
+    words = {CODE} if role is Role.IMPLEMENTS else {TEST, PASSING_TEST}
+    for item in items:
+        if (stated := of_its_level(item, snapshot)) is not None:
+            (found.add if words.isdisjoint(stated) else found.discard)(item.id)
+    return found
 
 
 def role_of(type_: str) -> Role | None:

@@ -2,8 +2,11 @@ from dataclasses import dataclass
 
 from reqlens.config import Config
 from reqlens.index.catalog import Catalog
+from reqlens.model import Role
 from reqlens.trace.contents import Contents
+from reqlens.trace.link import Link
 from reqlens.trace.matrix import Matrix
+from reqlens.trace.results import Outcome, Results
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,14 @@ class Snapshot:
     damaged_decisions: dict[str, str]
     history_doubt: str = ""
     """Why links that nobody has reviewed could not be compared with git."""
+    results: Results | None = None
+    """None unless the configuration or the command line asks for test results."""
+
+    def outcome_of(self, link: Link) -> Outcome | None:
+        """Of the test at its lower end. None without results, and for any other link."""
+        if self.results and Role.VERIFIES in link.roles:
+            return self.results.outcome_of(link.target, self.matrix)
+        return None
 
     @property
     def catalog(self) -> Catalog:

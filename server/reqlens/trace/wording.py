@@ -14,6 +14,9 @@ _WEIGHTY = re.compile(
 _MOST_WORDS = 3000
 """Comparing more could take minutes, so the rest counts as one change."""
 
+Piece = tuple[str, str]
+"""Words that went (`-`), came (`+`) or stayed (no sign)."""
+
 
 def changed_lines(
     old: tuple[Artifact, SourceFile], new: tuple[Artifact, SourceFile]
@@ -28,10 +31,7 @@ def in_short(lines: Sequence[str], width: int = 400) -> str:
     Those that do not fit in `width` are counted.
     """
     old, new = ([w for x in lines if x[0] == sign for w in x[1:].split()] for sign in "-+")
-    matcher = SequenceMatcher(None, old[:_MOST_WORDS], new[:_MOST_WORDS], autojunk=False)
-    spans = [opcode[1:] for opcode in matcher.get_opcodes() if opcode[0] != "equal"]
-    if old[_MOST_WORDS:] != new[_MOST_WORDS:]:
-        spans.append((_MOST_WORDS, len(old), _MOST_WORDS, len(new)))
+    spans = _changed_spans(old, new)
     spans.sort(key=lambda s: not any(map(_WEIGHTY.search, old[s[0] : s[1]] + new[s[2] : s[3]])))
     shown: list[str] = []
     for a, b, c, d in spans:
@@ -55,6 +55,37 @@ def in_short(lines: Sequence[str], width: int = 400) -> str:
     return "; ".join(shown)
 
 
+def differences(before: str, after: str) -> list[Piece]:
+    """All the words of both versions."""
+    old, new = before.split(), after.split()
+    runs, at = [], 0
+    for a, b, c, d in _changed_spans(old, new):
+        runs += [("", old[at:a]), ("-", old[a:b]), ("+", new[c:d])]
+        at = max(a, b)
+    return [(sign, " ".join(words)) for sign, words in (*runs, ("", old[at:])) if words]
+
+
+def marked(pieces: Sequence[Piece]) -> str:
+    """As `git diff --word-diff` writes them."""
+    forms = {"": "{}", "-": "[-{}-]", "+": "{{+{}+}}"}
+    return " ".join(forms[sign].format(words) for sign, words in pieces)
+
+
+def statement(artifact: Artifact) -> str:
+    """All that it says."""
+    is_titled = artifact.shape is Shape.ITEM and not artifact.opens_with_title
+    fields = (f"{name}: {value}" for name, value in artifact.fields)
+    return "\n".join([*[artifact.title] * is_titled, artifact.text, *fields])
+
+
+def _changed_spans(old: list[str], new: list[str]) -> list[tuple[int, int, int, int]]:
+    matcher = SequenceMatcher(None, old[:_MOST_WORDS], new[:_MOST_WORDS], autojunk=False)
+    spans = [opcode[1:] for opcode in matcher.get_opcodes() if opcode[0] != "equal"]
+    if old[_MOST_WORDS:] != new[_MOST_WORDS:]:
+        spans.append((_MOST_WORDS, len(old), _MOST_WORDS, len(new)))
+    return spans
+
+
 def _fitted(words: list[str], width: int) -> str:
     """A long change is cut around its first number or negation."""
     text = " ".join(words)
@@ -66,9 +97,7 @@ def _fitted(words: list[str], width: int) -> str:
 
 
 def _lines(artifact: Artifact, file: SourceFile) -> list[str]:
-    is_titled = artifact.shape is Shape.ITEM and not artifact.opens_with_title
     source = file.artifacts[0].text.split("\n") if artifact.constants else []
     parts = [line for first, last in artifact.constants for line in source[first : last + 1]]
-    parts += [artifact.title] * is_titled + [artifact.text]
-    parts += [f"{name}: {value}" for name, value in artifact.fields]
+    parts.append(statement(artifact))
     return [line.strip() for part in parts for line in part.split("\n") if line.strip()]

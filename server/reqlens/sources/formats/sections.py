@@ -145,12 +145,11 @@ def _take_field(
         label[0].islower() and above[-1:].isalnum() and ":" not in above and above[0] != "#"
     )
     is_text = is_wrapped or (is_led_into and (BULLET.match(lines[number]) or above))
-    if not is_text and meaning.is_status(key, value):
-        meaning.add_field(artifact, key, value)
-        return after
-    return (
-        after if not is_text and meaning.is_bookkeeping(key) and len(value.split()) <= 3 else number
-    )
+    is_short = meaning.is_bookkeeping(key) and len(value.split()) <= 3
+    if is_text or not (is_short or meaning.is_status(key, value)):
+        return number
+    meaning.add_field(artifact, key, value)
+    return after
 
 
 def _values(lines: list[str], number: int, column: int, end: int) -> list[tuple[str, Span]]:

@@ -1,0 +1,1 @@
+"""Which test each case of a test run is about."""
