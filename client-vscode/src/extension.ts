@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { agentServers } from "./agent";
 import { Environment } from "./environment";
 import { linkByHand, repoint } from "./linking";
 import { plain, report } from "./messages";
@@ -27,6 +28,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     panel,
     statusBar(server),
     sideBar(server),
+    agentServers(server),
     walkthrough(server, panel),
     command("review", async () => panel.show(await pickFolder(server, "requirements"))),
     command("reviewPairs", async () => panel.show(await pickFolder(server, "pairs"))),

@@ -20,8 +20,13 @@ export function headingOf(artifact: Artifact): string {
 
 /** A guess is never shown as certain. */
 export function stateOf(link: Link): string {
+  if (link.proposal?.linked === false && !link.stale) return "proposed: no";
   if (link.probability === null) return link.stale ? "stale" : link.state;
   return `${Math.min(99, Math.max(1, Math.round(100 * link.probability)))}%`;
+}
+
+export function reasonOf({ proposal }: Link): string {
+  return proposal ? `${proposal.client} proposes ${proposal.linked ? "a link" : "no link"}: ${proposal.reason}` : "";
 }
 
 export function pairOf({ source, target }: Ends): Pair {

@@ -21,6 +21,8 @@ export interface Link {
   stale: boolean;
   /** Where the code names the item without stating a link. */
   mentioned?: string;
+  /** A coding agent's verdict, which is no evidence. */
+  proposal?: { client: string; linked: boolean; reason: string };
 }
 
 export interface Status {
@@ -60,6 +62,7 @@ export interface Folder {
 
 export interface Overview extends Folder {
   requirements: Requirement[];
+  has_items: boolean;
   attention: Link[];
   dangling: Dangling[];
   faults: Fault[];

@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import { Subject } from "./bridge";
-import { answerTo, headingOf, labelOf, pairOf, stateOf } from "./links";
+import { answerTo, headingOf, labelOf, pairOf, reasonOf, stateOf } from "./links";
 import { plain } from "./messages";
 import { opening } from "./opening";
 import { Answer, Artifact, Dangling, Fault, Folder, Link, Overview, Requirement } from "./protocol";
@@ -102,7 +102,7 @@ function linkRow(link: Link, folder: Folder, icon: string): Row {
     subject,
     answer: answerTo(link),
     description: stateOf(link),
-    tooltip: `${headingOf(source)}\n→ ${headingOf(target)}\n${target.path}:${target.line}`,
+    tooltip: `${headingOf(source)}\n→ ${headingOf(target)}\n${target.path}:${target.line}\n${reasonOf(link)}`.trim(),
     contextValue: "reqlens.link",
     command: { title: "Review", command: "reqlens.ui.reviewSubject", arguments: [subject] },
   };

@@ -18,6 +18,8 @@ function settings(): object {
 /** The one language client, which serves all of the window's folders. */
 export class Server implements vscode.Disposable {
   phase: Phase = "starting";
+  /** The `reqlens` that was found. */
+  command: string | undefined;
   private client: LanguageClient | undefined;
   private turn = Promise.resolve();
   private settling: NodeJS.Timeout | undefined;
@@ -27,9 +29,14 @@ export class Server implements vscode.Disposable {
   readonly onDidChange = this.changes.event;
 
   constructor(
-    private readonly environment: Environment,
+    private readonly installed: Environment,
     private readonly log: vscode.LogOutputChannel,
   ) {}
+
+  /** What its processes get besides the editor's own variables. */
+  get environment(): Record<string, string> {
+    return vscode.workspace.isTrusted ? {} : { HF_HUB_OFFLINE: "1" };
+  }
 
   restart(): Promise<void> {
     return this.inTurn(async () => {
@@ -76,7 +83,7 @@ export class Server implements vscode.Disposable {
   }
 
   private async start(): Promise<void> {
-    const command = findServer(this.log) ?? this.environment.server();
+    const command = (this.command = findServer(this.log) ?? this.installed.server());
     if (!command || !vscode.workspace.workspaceFolders?.length) {
       this.enter(command ? "noFolder" : "missing");
       return;
@@ -97,7 +104,7 @@ export class Server implements vscode.Disposable {
   }
 
   private create(command: string): LanguageClient {
-    const env = { ...process.env, ...(vscode.workspace.isTrusted ? {} : { HF_HUB_OFFLINE: "1" }) };
+    const env = { ...process.env, ...this.environment };
     return new LanguageClient(
       "reqlens",
       { command, args: ["serve"], options: { cwd: homedir(), env } },

@@ -31,9 +31,10 @@ function lookOf(status: Status): [string, string, string] {
   if (status.message) return ["$(search) reqlens", status.message, "reqlens.coverage.focus"];
   const troubled = doubtedIn(status) + status.dangling;
   const linked = (status.links.declared ?? 0) + (status.links.accepted ?? 0);
+  const { proposed } = status.links;
   const counts = Object.entries(status.artifacts).map(([kind, count]) => `${count ?? 0} ${kind}`);
   return [
-    `$(link) ${linked} linked · ${status.links.suggested ?? 0} suggested${troubled ? ` $(warning) ${troubled}` : ""}`,
+    `$(link) ${linked} linked · ${proposed ? `${proposed} proposed · ` : ""}${status.links.suggested ?? 0} suggested${troubled ? ` $(warning) ${troubled}` : ""}`,
     `reqlens: ${counts.join(", ")}.\nAbout ${status.missing} links are left to find. Click to review.`,
     "reqlens.ui.review",
   ];

@@ -131,11 +131,11 @@ export class RequirementMode implements Mode {
   }
 
   private confirm(sheet: Sheet): void {
-    const unseen = sheet.rows.find((row) => row.inherited && sheet.ticked.has(row.target.id) && !sheet.seen.has(row.target.id) && row !== sheet.cursor);
+    const unseen = sheet.rows.find((row) => (row.inherited || row.proposal) && sheet.ticked.has(row.target.id) && !sheet.seen.has(row.target.id));
     if (unseen) {
       sheet.cursor = unseen;
       sheet.seen.add(unseen.target.id);
-      this.shell.warn(`${labelOf(unseen.target)} is ticked too. Look at it, and confirm again.`);
+      this.shell.warn(`${labelOf(unseen.target)} is ticked, but has hardly been on screen. Look at it, and confirm again.`);
       this.shell.draw();
       return;
     }

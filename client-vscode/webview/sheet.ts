@@ -73,6 +73,7 @@ export class Sheet {
     const changed = this.forgetChanged(requirement, offered);
     const gone = new Set([...changed.map(({ id }) => id), ...fresh.linked.flatMap(pairOf)]);
     const cursor = this.cursor?.target.id;
+    if (!this.rows.length) this.tickProposals(offered);
     for (const side of SIDES) {
       const shown = this.sides[side].filter(({ target }) => withId(offered, target.id) ?? !gone.has(target.id));
       const isSettled = shown.some(({ target }) => this.ticked.has(target.id));
@@ -90,6 +91,12 @@ export class Sheet {
   /** Lets go of the unticked rows. One that is held after leaving the ranking gets no news of changes. */
   release(): void {
     for (const side of SIDES) this.sides[side] = this.sides[side].filter(({ target }) => this.ticked.has(target.id));
+  }
+
+  /** Only as the sheet opens, and not if it comes back from an undo with the user's own ticks. */
+  private tickProposals(offered: Candidate[]): void {
+    const proposed = this.ticked.size ? [] : offered.filter(({ proposal }) => proposal?.linked);
+    for (const { target } of proposed) this.ticked.add(target.id);
   }
 
   /** A tick or a look counts only for the text that was shown. */
@@ -111,7 +118,7 @@ export class Sheet {
     const waiting = ranked.filter(({ target }) => !withId(held, target.id));
     const rows = shown.flatMap((row) => (held.includes(row) ? (withId(ranked, row.target.id) ?? row) : (waiting.shift() ?? [])));
     const room = DIGITS[side].length - rows.length;
-    rows.push(...waiting.filter(({ target, inherited }, index) => index < room || inherited !== "" || this.ticked.has(target.id)));
+    rows.push(...waiting.filter(({ target, inherited, proposal }, index) => index < room || inherited !== "" || proposal !== undefined || this.ticked.has(target.id)));
     rows.forEach(({ target }, index) => {
       const before = this.sides[side][index];
       if (before && before.target.id !== target.id) this.movedAt.set(target.id, Date.now());

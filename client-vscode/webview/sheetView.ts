@@ -1,4 +1,4 @@
-import { labelOf, stateOf } from "../src/links";
+import { labelOf, reasonOf, stateOf } from "../src/links";
 import { Candidate } from "../src/protocol";
 import { card, scrollToMatch } from "./card";
 import { make, patch } from "./dom";
@@ -93,6 +93,7 @@ export class SheetView {
       row.inherited ? make("span", { className: "badge", title: `${row.inherited} has this link` }, "parent") : "",
       row.mentioned ? make("span", { className: "badge", title: `The id is mentioned at ${row.mentioned}` }, "mention") : "",
       make("span", { className: "state" }, row.mentioned || (row.probability === null && row.state === "candidate") ? "" : stateOf(row)),
+      row.proposal ? make("span", { className: "reason" }, reasonOf(row)) : "",
     );
     element.dataset.id = id;
     return element;

@@ -13,3 +13,4 @@ SHEET_CELLS = 10_000_000
 PARSING_SECONDS = 1
 PARSING_SECONDS_PER_MEGABYTE = 5
 """Of processor time, and added up. Valid code needs about a twentieth of it."""
+CACHE_BYTES = 1024 * MEGABYTE

@@ -52,7 +52,10 @@ def link_json(link: Link) -> Json:
     }
     if link.mention:
         found["mentioned"] = link.mention.location
-    if link.probability is None:
+    if link.proposal:
+        names = "client", "linked", "reason", "time"
+        found["proposal"] = {name: getattr(link.proposal, name) for name in names}
+    if link.rulings or link.declarations:
         found["reviewed"] = bool(link.rulings)
         found["inactive"] = link.inactive or None
         found["roles"] = sorted(role.value for role in link.roles)
@@ -60,6 +63,7 @@ def link_json(link: Link) -> Json:
         found["markers"] = [declaration.location for declaration in link.declarations]
         found["decisions"] = [
             {"verdict": r.decision.verdict.value, "author": r.action.author, "time": r.action.time}
+            | {"proposed_by": r.decision.proposed_by or None}
             for r in link.rulings
         ]
     return found
@@ -96,6 +100,7 @@ def question_json(question: "Question") -> Json:
 def overview_json(overview: "Overview") -> Json:
     return {
         "requirements": [_requirement_json(*row) for row in overview.requirements],
+        "has_items": overview.has_items,
         "attention": list(map(link_json, overview.attention)),
         "dangling": [_dangling_json(*row) for row in overview.dangling],
         "queue": list(map(link_json, overview.queue)),

@@ -9,7 +9,8 @@ from reqlens import prose, schema
 from reqlens.cli import console
 from reqlens.edits import disk
 from reqlens.errors import ReqlensError
-from reqlens.service import deciding, queries
+from reqlens.model import Artifact
+from reqlens.service import deciding, proposing, queries
 from reqlens.service.workspace import Workspace
 from reqlens.trace.link import Link
 
@@ -27,7 +28,7 @@ _NAMING = "Name an artifact by its id, its name, FILE, FILE::NAME or FILE:LINE."
 )
 @console.json_option
 def links(artifact: str | None, top: int, as_json: bool) -> None:
-    """List declared, decided and suggested links."""
+    """List declared, decided, proposed and suggested links."""
     workspace = console.open_workspace()
     subject = console.artifact_named(workspace, artifact) if artifact else None
     view = console.with_suggestions(workspace)
@@ -35,7 +36,9 @@ def links(artifact: str | None, top: int, as_json: bool) -> None:
 
     def why(link: Link) -> str:
         if link.probability is None:
-            return link.provenance
+            return "; ".join(
+                dict.fromkeys([link.provenance, *[str(link.proposal)] * bool(link.proposal)])
+            )
         words = ", ".join(view.shared_words(link.source, link.target, 4))
         return "; ".join(
             filter(None, [words, *(view.reasons(link) if subject or link.mention else ())])
@@ -65,30 +68,57 @@ def _state(link: Link) -> str:
     "--declared", is_flag=True, help="Mark all unreviewed declared links (of A) reviewed."
 )
 @click.option("--stale", is_flag=True, help="Confirm all stale links (of A).")
+@click.option(
+    "--proposed", is_flag=True, help="Confirm the agents' proposals (on A), for and against."
+)
 @click.option("--marker", is_flag=True, help="Also write a marker into the code.")
 @console.json_option
-def accept(ends: tuple[str, ...], declared: bool, stale: bool, marker: bool, as_json: bool) -> None:
+def accept(
+    ends: tuple[str, ...], declared: bool, stale: bool, proposed: bool, marker: bool, as_json: bool
+) -> None:
     """Accept a link, suggested or not.
 
     This also confirms a stale link, settles a dispute, and marks a declared link reviewed.
     """
-    if len(ends) > 1 if declared or stale else len(ends) != 2:
-        raise click.UsageError("Name two artifacts, or at most one with --declared or --stale.")
+    is_bulk = declared or stale or proposed
+    if len(ends) > 1 if is_bulk else len(ends) != 2:
+        raise click.UsageError(
+            "Name two artifacts, or at most one with --declared, --stale or --proposed."
+        )
+    if proposed and (declared or stale):
+        raise click.UsageError("Give --proposed on its own.")
     workspace = console.open_workspace()
-    if not (declared or stale):
+    if not is_bulk:
         link = _decide(workspace, ends, is_linked=True, as_json=as_json)
         if marker and not link.declarations:
             _write_marker(workspace, link)
         return
     of = console.artifact_named(workspace, ends[0]) if ends else None
-    chosen = deciding.confirm(workspace, of, declared=declared, stale=stale)
-    if as_json:
-        console.print_json({"reviewed": len(chosen)})
+    if proposed:
+        chosen = _confirm_proposals(workspace, of)
+        accepted = sum(link.is_linked for link in chosen)
+        counts = {"accepted": accepted, "rejected": len(chosen) - accepted}
+        said = f"Accepted {prose.counted(accepted, 'link')} and rejected {counts['rejected']:,}."
     else:
-        console.say(f"Marked {prose.counted(len(chosen), 'link')} reviewed.")
+        chosen = deciding.confirm(workspace, of, declared=declared, stale=stale)
+        counts = {"reviewed": len(chosen)}
+        said = f"Marked {prose.counted(len(chosen), 'link')} reviewed."
+    if as_json:
+        console.print_json(counts)
+    else:
+        console.say(said)
     for caveat in dict.fromkeys(deciding.caveat_on(workspace.snapshot, link) for link in chosen):
         if caveat:
             console.note(caveat)
+
+
+def _confirm_proposals(workspace: Workspace, of: Artifact | None) -> list[Link]:
+    confirmed = proposing.confirm(workspace, of)
+    for link in confirmed.left:
+        console.note(
+            f"{link.declarations[0].location}: {link.proposal} To agree, remove the marker."
+        )
+    return confirmed.links
 
 
 @click.command(epilog=_NAMING)

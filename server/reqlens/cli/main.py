@@ -26,6 +26,7 @@ _COMMANDS = {
     "impact": "impact:impact",
     "eval": "evaluate:evaluate",
     "serve": "serve:serve",
+    "mcp": "serve:mcp",
 }
 
 

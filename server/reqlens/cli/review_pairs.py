@@ -26,7 +26,7 @@ def run(
     workspace: Workspace,
     learn: Callable[[], View],
     count: int | None,
-    is_wanted: Callable[[Link], bool],
+    is_wanted: Callable[[Link], bool] | None = None,
 ) -> tuple[int, bool]:
     """Returns how many answers were saved, and whether the questions ran out."""
     skipped: set[tuple[str, str]] = set()

@@ -23,18 +23,23 @@ _OTHER_LINES = 7
 _MOST_LINES_OF_CODE = 4
 
 
-def run(workspace: Workspace, learn: Callable[[], View], count: int | None, scope: str) -> int:
-    """Returns how many requirements were answered."""
+def run(
+    workspace: Workspace,
+    learn: Callable[[], View],
+    count: int | None,
+    scope: str,
+    *,
+    only_proposed: bool = False,
+) -> tuple[int, bool]:
+    """Returns how many requirements were answered, and whether they ran out."""
     history: dict[str, str] = {}
     """By requirement, the action that answered it, or none if it was skipped."""
     again = ""
     while (answered := sum(map(bool, history.values()))) != count:
-        request, again = Request(again, scope, set(history)), ""
+        request, again = Request(again, scope, set(history), only_proposed=only_proposed), ""
         key, sheet, ticked = _fill_in(learn(), request)
-        if not sheet.requirement:
-            console.say("Every requirement has been gone through.")
         if key == keys.QUIT or not sheet.requirement:
-            break
+            return answered, not sheet.requirement
         if key == "s":
             history[sheet.requirement.id] = ""
         elif key == "u" and history:
@@ -46,16 +51,19 @@ def run(workspace: Workspace, learn: Callable[[], View], count: int | None, scop
                 history[sheet.requirement.id] = _confirm(workspace, sheet, ticked)
             except deciding.ChangedError as error:
                 console.note(str(error))
-    return answered
+    return answered, False
 
 
 def _fill_in(view: View, request: Request) -> tuple[str, Sheet, list[str]]:
     """Takes ticks and searches, until a key ends the sheet."""
     ticked: list[str] = []
-    search, screen = "", Console(highlight=False)
+    search, screen, is_new = "", Console(highlight=False), True
     while (sheet := sheets.sheet(view, replace(request, ticked=ticked, search=search))).requirement:
         request, search = replace(request, id=sheet.requirement.id), ""
         rows = _labelled(sheet)
+        if is_new:
+            links = (row.link for row in rows.values())
+            ticked, is_new = [x.target.id for x in links if x.proposal and x.proposal.linked], False
         screen.clear()
         screen.print(_drawn(sheet, rows, ticked, screen.height))
         key = keys.read_key(_KEYS)
@@ -116,7 +124,7 @@ def _drawn(sheet: Sheet, rows: dict[str, Row], ticked: list[str], height: int) -
         lines += _lines(label, row, row.link.target.id in ticked, min(room, _MOST_LINES_OF_CODE))
     if not rows:
         lines.append(Text("Nothing shares a word with it. Search for its code, or skip it."))
-    for line in lines:
+    for line in (line for line in lines if line.style != "italic"):
         line.no_wrap, line.overflow = True, "ellipsis"
     parent = next((row.inherited for row in rows.values() if row.inherited), "")
     prompt = _PROMPT.format(parent and f"[p] as for {prose.printable(parent)}  ")
@@ -141,4 +149,9 @@ def _lines(label: str, row: Row, is_ticked: bool, code_lines: int) -> list[Text]
         for line in highlighted(row.passage).split("\n")[row.first_match :]
         if line.plain.strip()
     ]
-    return [title, *(Text.assemble("      ", line) for line in code[: max(0, code_lines)])]
+    reason = [Text(f"      {prose.printable(str(link.proposal))}", "italic")] * bool(link.proposal)
+    return [
+        title,
+        *reason,
+        *(Text.assemble("      ", line) for line in code[: max(0, code_lines - len(reason))]),
+    ]

@@ -1,3 +1,7 @@
+"""The two servers."""
+
+from pathlib import Path
+
 import click
 
 
@@ -9,3 +13,17 @@ def serve() -> None:
     from reqlens.lsp import main
 
     main.serve()
+
+
+@click.command()
+@click.option(
+    "--root",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    default=".",
+    help="A folder of the workspace, if not the current one.",
+)
+def mcp(root: Path) -> None:
+    """Run the MCP server for coding agents on standard input and output."""
+    from reqlens.agent import main
+
+    main.serve(root)

@@ -17,7 +17,7 @@ from reqlens.service.tagging import Backlog
 from reqlens.service.workspace import Workspace
 
 if TYPE_CHECKING:
-    from reqlens.tags.tagger import TagSuggestion
+    pass
 
 
 @click.command()
@@ -83,16 +83,13 @@ def _chosen(workspace: Workspace, paths: Sequence[str]) -> list[Artifact]:
 def _list_suggestions(backlog: Backlog, top: int, least: float, as_json: bool) -> None:
     rows = list(zip(backlog.items, backlog.suggestions(top, least), strict=True))
 
-    def strength(tag: "TagSuggestion") -> str:
-        return "new" if tag.is_new else prose.percent(tag.strength)
-
     if as_json:
         console.print_json([schema.tagged_json(*row) for row in rows])
     elif len(rows) == 1:
         console.say(rows[0][0].caption)
         console.print_table(
             ("Tag", "Strength", "Words behind it"),
-            ((t.name, strength(t), ", ".join(t.words)) for t in rows[0][1]),
+            ((t.name, t.shown_strength, ", ".join(t.words)) for t in rows[0][1]),
         )
     else:
         console.print_table(
@@ -102,7 +99,7 @@ def _list_suggestions(backlog: Backlog, top: int, least: float, as_json: bool) -
                     item.id,
                     item.title,
                     ", ".join(t.name for t in item.tags),
-                    ", ".join(f"{t.name} {strength(t)}" for t in found),
+                    ", ".join(f"{t.name} {t.shown_strength}" for t in found),
                 )
                 for item, found in rows
                 if found

@@ -21,6 +21,7 @@ class _Line(Stored, frozen=True, kw_only=True):
     target: str = ""
     tag: str = ""
     supersedes: tuple[str, ...] = ()
+    proposed_by: str = ""
 
 
 class _File(Stored, frozen=True, kw_only=True):
@@ -43,6 +44,7 @@ def encode(action: Action) -> bytes:
             target=d.target.id if d.target else "",
             tag=d.tag,
             supersedes=d.supersedes,
+            proposed_by=d.proposed_by,
         )
         for d in action.decisions
     )
@@ -74,6 +76,7 @@ def decode(text: str) -> Action:
                 target=ends[x.target] if x.target else None,
                 tag=x.tag,
                 supersedes=x.supersedes,
+                proposed_by=x.proposed_by,
             )
             for x in file.decisions
         )

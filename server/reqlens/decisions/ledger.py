@@ -24,7 +24,10 @@ class Ruling:
 
     @property
     def signature(self) -> str:
-        return f"{self.decision.verdict} by {self.action.author} on {self.action.time[:10]}"
+        said = f"{self.decision.verdict} by {self.action.author} on {self.action.time[:10]}"
+        return said + f", as proposed by {self.decision.proposed_by}" * bool(
+            self.decision.proposed_by
+        )
 
 
 def in_force(actions: Iterable[Action]) -> list[Action]:

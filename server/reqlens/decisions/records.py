@@ -56,6 +56,8 @@ class Decision(Stored, frozen=True, kw_only=True):
     target: Anchor | None = None
     tag: str = ""
     supersedes: tuple[str, ...] = ()
+    proposed_by: str = ""
+    """The agent whose proposal it confirms."""
 
     def __str__(self) -> str:
         other = self.target.id if self.target else f"the tag {self.tag}"

@@ -67,7 +67,8 @@ def describe(view: View, artifact: Artifact, latest: Artifact) -> str:
         blocks.append(
             _listed(title, [_known(view, link, artifact) for link in links[:_LISTED]], len(links))
         )
-    if guesses := [x for x in view.likely(artifact, _GUESSES) if (x.probability or 0) >= _FAINT]:
+    likely = view.likely(artifact, _GUESSES)
+    if guesses := [x for x in likely if x.proposal or (x.probability or 0) >= _FAINT]:
         title = "Likely links (suggestions, not evidence)"
         blocks.append(
             _listed(title, [_guess(view, link, artifact) for link in guesses], len(guesses))
@@ -123,7 +124,8 @@ def _result(snapshot: Snapshot, link: Link) -> str:
 
 def _guess(view: View, link: Link, artifact: Artifact) -> str:
     partner = link.partner(artifact)
-    row = f"{_named(view, partner)} · {prose.percent(link.probability)}{_text_of(partner)}"
+    how_likely = link.state if link.proposal else prose.percent(link.probability)
+    row = f"{_named(view, partner)} · {how_likely}{_text_of(partner)}"
     row += _words(view, link.source, link.target)
     return row + "".join(f"  \n  {prose.markdown(reason)}" for reason in view.reasons(link))
 

@@ -118,7 +118,7 @@ class _Row:
             yield _unpin(_summary(urgent or known, self._artifact, 12) or "Done", self._artifact)
         elif self._pin:
             yield self._show("Next", rest[0]) if rest else _unpin("Done", self._artifact)
-        elif (shown or known) and (guesses := [x for x in rest if x.probability is not None]):
+        elif (shown or known) and (guesses := [x for x in rest if x not in self._known]):
             yield self._show("More", guesses[0])
 
     def _outcomes(self, width: int) -> str:
@@ -156,7 +156,9 @@ class _Row:
         kind, is_item = guess.partner(self._artifact).kind, self._artifact.shape is Shape.ITEM
         linked = (x.partner(self._artifact) for x in self._known if x.is_linked)
         has_one = any(partner.kind is kind or not is_item for partner in linked)
-        return not has_one and (guess.probability or 0) >= _AS_LIKELY_AS_NOT
+        return bool(guess.proposal) or (
+            not has_one and (guess.probability or 0) >= _AS_LIKELY_AS_NOT
+        )
 
 
 def _is_urgent(link: Link) -> bool:

@@ -14,6 +14,7 @@ from platformdirs import user_cache_path
 
 import reqlens
 from reqlens.errors import ReqlensError
+from reqlens.index import pruning
 from reqlens.model import Record, SourceFile
 from reqlens.sources.readers import Assignment
 from reqlens.text.fingerprints import text_digest
@@ -47,9 +48,12 @@ def make_cache_folder() -> None:
 
 class Cache:
     def __init__(self, root: Path) -> None:
+        self._root = root
         self._folder = cache_folder() / text_digest(os.path.normcase(root))
 
     def load(self) -> dict[str, CacheEntry]:
+        with suppress(OSError):
+            os.utime(self._folder / pruning.OWNER)
         shards = (self.load_part(str(shard), list[CacheEntry]) for shard in range(_SHARDS))
         return {entry.file.path: entry for entries in shards for entry in entries or ()}
 
@@ -60,6 +64,8 @@ class Cache:
                 members.append(entry)
         for shard, members in shards.items():
             self.save_part(str(shard), members)
+        if shards:
+            pruning.prune(cache_folder(), self._folder)
 
     def load_part(self, name: str, type_: type[Part]) -> Part | None:
         with suppress(OSError, msgspec.DecodeError):
@@ -71,6 +77,8 @@ class Cache:
     def save_part(self, name: str, part: object) -> None:
         with suppress(OSError, ReqlensError, UnicodeError):
             make_cache_folder()
+            if not (self._folder / pruning.OWNER).exists():
+                replace_file(self._folder / pruning.OWNER, os.fsencode(self._root))
             data = msgspec.msgpack.encode(part)
             replace_file(self._folder / name, _seal(data) + data)
 

@@ -3,13 +3,14 @@
 import os
 import stat
 from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
-from reqlens.config import Config
+from reqlens.config import DATA_FOLDER, FILE_NAME, Config
 from reqlens.git.checkout import Checkout
 from reqlens.index import loading
 from reqlens.index.cache import Cache, CacheEntry, Stamp
-from reqlens.model import Kind, SourceFile
+from reqlens.model import Kind, Shape, SourceFile
 from reqlens.progress import Progress, no_progress
 from reqlens.sources import places, recent
 from reqlens.sources.discovery import Discovery
@@ -18,8 +19,9 @@ from reqlens.text.languages import Languages, commonest
 
 
 class FileIndex:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, *, may_lie_dormant: bool = False) -> None:
         self._root = root
+        self._may_lie_dormant = may_lie_dormant
         self._cache = Cache(root)
         self._entries = self._cache.load()
         self.files: dict[str, SourceFile] = {}
@@ -52,6 +54,15 @@ class FileIndex:
         self._update(dict(self._walk("")), list(self._entries), progress)
         self._settle_languages(progress)
 
+    def changed_paths(self) -> list[str]:
+        """Looks at the whole workspace, and reads nothing."""
+        found = dict(self._walk(""))
+        known = {path: (entry.assignment, entry.stamp) for path, entry in self._entries.items()}
+        changed = [
+            path for path in found.keys() | known.keys() if found.get(path) != known.get(path)
+        ]
+        return changed + self.discovery.changed_rules()
+
     def rescan(self, paths: Collection[str], progress: Progress = no_progress) -> None:
         """Looks at some files or folders, which may have been created, changed or deleted."""
         found: dict[str, tuple[Assignment, Stamp]] = {}
@@ -69,6 +80,7 @@ class FileIndex:
         below = [path for path in self._entries if path.startswith(prefixes)] if prefixes else []
         if self._update(found, [*paths, *below], progress):
             self._settle_languages(progress)
+        self._wake_if_wanted(progress)
 
     def set_unsaved(self, path: str, text: str | None) -> None:
         """Work items are left as saved: tags are learned from finished items, not from drafts."""
@@ -81,6 +93,7 @@ class FileIndex:
             is_as_saved = saved and saved.file.digest == file.digest
             if _kind_in(file) is not Kind.WORK_ITEM and not is_as_saved:
                 self._unsaved[path] = file
+                self._wake_if_wanted(no_progress)
 
     def load_readers(self) -> None:
         """Of the formats that are read while they are being edited."""
@@ -124,8 +137,30 @@ class FileIndex:
             self._load(prose[:: len(prose) // 20 + 1], no_progress)
             self.languages = self._detect_languages()
             changed = [assignment for assignment in changed if assignment.path not in self._entries]
+        if not self._is_wanted():
+            self._load([a for a in changed if a.format != "code"], progress)
+            changed = [assignment for assignment in changed if assignment.format == "code"]
+            if not self._is_wanted():
+                self.discovery.reads_code, changed = False, []
+                self._entries = {
+                    p: e for p, e in self._entries.items() if e.assignment.format != "code"
+                }
         self._load(changed, progress)
         return bool(gone) or votes != self._votes(paths)
+
+    def _is_wanted(self) -> bool:
+        """Whether there is something to trace, or a sign that there will be. It stays so."""
+        if not self._may_lie_dormant:
+            return True
+        files = chain((entry.file for entry in self._entries.values()), self._unsaved.values())
+        has_items = any(file.artifacts and file.artifacts[0].shape is Shape.ITEM for file in files)
+        if has_items or any((self._root / name).exists() for name in (FILE_NAME, DATA_FOLDER)):
+            self._may_lie_dormant = False
+        return not self._may_lie_dormant
+
+    def _wake_if_wanted(self, progress: Progress) -> None:
+        if not self.discovery.reads_code and self._is_wanted():
+            self.scan(self._config, self.discovery.git, progress)
 
     def _votes(self, paths: Iterable[str]) -> list[tuple[str, Kind | None] | None]:
         """All that some files contribute to the choice of languages."""

@@ -60,9 +60,9 @@ class SentenceModel:
         local = (self._folder / name for name in _MODEL_FILES)
         version = [(str(file), file.stat().st_mtime_ns) for file in local if file.exists()]
         make_cache_folder()
-        database = sqlite3.connect(
-            cache_folder() / f"{text_digest(f'{self.name}{version}')}.sqlite"
-        )
+        file = cache_folder() / f"{text_digest(f'{self.name}{version}')}.sqlite"
+        file.touch()  # or it would be pruned as unused
+        database = sqlite3.connect(file)
         database.execute("PRAGMA synchronous = OFF")
         database.execute("CREATE TABLE IF NOT EXISTS vectors (k TEXT PRIMARY KEY, v BLOB)")
         return database

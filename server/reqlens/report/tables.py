@@ -13,6 +13,7 @@ from reqlens.trace.link import Link
 
 Cells = Sequence[str | int]
 
+WHOLE_LEVEL = "(all)"
 MATRIX_HEADER = (
     "source", "source title", "source location", "implemented", "tested", "target", "target kind",
     "target title", "target location", "role", "state", "stale", "evidence", "commit", "result",
@@ -47,7 +48,13 @@ def levels(report: Report) -> Table:
         )
         shares = _share(*group.implemented), _share(*group.tested)
         rows.append(
-            [group.level, group.component or "(all)", len(group.rows), *shares, ", ".join(remarks)]
+            [
+                group.level,
+                group.component or WHOLE_LEVEL,
+                len(group.rows),
+                *shares,
+                ", ".join(remarks),
+            ]
         )
     header = "level", "component", "items", "implemented", "tested", "other test statuses"
     return Table("Levels", header, rows)

@@ -231,8 +231,11 @@ def _decision(snapshot: Snapshot, first: Artifact, second: Artifact, is_linked: 
             f"{link.declarations[0].location}. Remove it there to drop it."
         )
     in_favour = Verdict.REVIEWED if is_declared else Verdict.ACCEPTED
-    source, target = (link.source, link.target) if link else _oriented(snapshot, first, second)
+    source, target = (link.source, link.target) if link else oriented(snapshot, first, second)
+    waiting = snapshot.proposed.get(pair_of(first.id, second.id))
+    proposal = waiting.proposal if waiting else None
     return Decision(
+        proposed_by=proposal.client if proposal and proposal.linked == is_linked else "",
         verdict=in_favour if is_linked else Verdict.REJECTED,
         source=anchor_of(source, catalog),
         target=anchor_of(target, catalog),
@@ -240,7 +243,7 @@ def _decision(snapshot: Snapshot, first: Artifact, second: Artifact, is_linked: 
     )
 
 
-def _oriented(snapshot: Snapshot, first: Artifact, second: Artifact) -> tuple[Artifact, Artifact]:
+def oriented(snapshot: Snapshot, first: Artifact, second: Artifact) -> tuple[Artifact, Artifact]:
     """The upper end first, whichever the user named first."""
     levels = snapshot.contents.levels
     if levels.are_apart(first, second) and not levels.are_apart(second, first):

@@ -113,7 +113,7 @@ class LiveWorkspace:
             unsaved, self._unsaved = self._unsaved, {}
         with self._listener.working("Indexing") as progress:
             if self._workspace is None:
-                self._workspace = Workspace(self.root, progress)
+                self._workspace = Workspace(self.root, progress, may_lie_dormant=True)
                 self._workspace.load_readers()
                 gc.freeze()  # or full collections would walk the index while the user types
             elif changed:
@@ -133,11 +133,11 @@ class LiveWorkspace:
         self._learning.submit(self._guarded, self._learn)
 
     def _learn(self, *, may_patch: bool = True) -> View:
-        from reqlens.service.learning import Learners
-
         assert self.view
         snapshot = self.view.snapshot
-        if snapshot is not self._learned_from:
+        if snapshot is not self._learned_from and (self._learners or snapshot.catalog.names.items):
+            from reqlens.service.learning import Learners
+
             learners = self._learners = self._learners or Learners()
             tagging = self._tagging.submit(self._learn_tags, learners, snapshot)
             slow: list[Job] = []

@@ -14,6 +14,7 @@ from reqlens.trace.placed import Placed
 _LIKELY_PARTNERS = 10
 _REPLACEMENTS = 3
 _GUESSES_PER_UNIT = 2
+_FAINT = 0.2
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ def summary(view: View) -> Summary:
     matrix = view.snapshot.matrix
     states = Counter(link.state.value for link in matrix)
     states[State.SUGGESTED.value] = view.suggestions.count if view.suggestions else 0
+    states[State.PROPOSED.value] = len(view.snapshot.proposed)
     return Summary(
         artifacts=view.snapshot.catalog.counts(),
         links=dict(states),
@@ -44,7 +46,7 @@ def summary(view: View) -> Summary:
 
 
 def links(view: View, top: int = 0, of: Artifact | None = None) -> list[Link]:
-    """Declared and decided links, then guesses, the likeliest first."""
+    """Declared and decided links, then proposals, then guesses, the likeliest first."""
     known = sorted(view.snapshot.matrix, key=lambda x: (x.source.path, x.source.line, x.target.id))
     guesses = view.suggestions.suggested() if view.suggestions else []
     if view.suggestions and top:
@@ -52,13 +54,20 @@ def links(view: View, top: int = 0, of: Artifact | None = None) -> list[Link]:
         likeliest = view.suggestions.likeliest(top)
         likeliest = [link for link in likeliest if of.id in link.pair][:top] if of else likeliest
         guesses += [link for link in likeliest if link.pair not in listed]
-    return [link for link in known + guesses if not of or of.id in link.pair]
+    proposed = view.snapshot.proposed
+    known = [proposed.get(link.pair, link) for link in known]
+    guesses = [link for link in guesses if link.pair not in proposed]
+    return [link for link in (*known, *view.proposed, *guesses) if not of or of.id in link.pair]
 
 
 def guesses_for(view: View, units: Iterable[Artifact]) -> list[Link]:
     """The requirements that untraced code probably serves."""
     links = (link for unit in units for link in view.likely(unit, _GUESSES_PER_UNIT))
-    return [link for link in links if link.state is State.SUGGESTED]
+    return [
+        link
+        for link in links
+        if link.state is not State.CANDIDATE or (link.probability or 0) >= _FAINT
+    ]
 
 
 def partners(view: View, artifact: Artifact) -> list[Artifact]:

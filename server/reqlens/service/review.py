@@ -37,6 +37,7 @@ class Question:
 @dataclass(frozen=True)
 class Overview:
     requirements: list[tuple[Covered, list[Link]]]
+    has_items: bool
     attention: list[Link]
     """The stale and disputed links."""
     dangling: list[tuple[Placed, list[Artifact]]]
@@ -48,7 +49,8 @@ class Overview:
 
 def needing_attention(view: View) -> list[Link]:
     found = (link for link in view.snapshot.matrix if link.stale or link.state is State.DISPUTED)
-    return sorted(found, key=lambda link: (link.source.path, link.source.line, link.target.id))
+    found = (view.snapshot.proposed.get(link.pair, link) for link in found)
+    return sorted(found, key=lambda x: (not x.proposal, x.source.path, x.source.line, x.target.id))
 
 
 def next_question(
@@ -57,22 +59,25 @@ def next_question(
     first: Pair | None = None,
     is_wanted: Callable[[Link], bool] | None = None,
 ) -> Question | None:
-    """Stale, disputed and mentioned links come before the learner's questions."""
-    guesses = view.questions(len(skipped) + _QUEUE)
-    queue = list(filter(is_wanted, needing_attention(view) + view.mentioned + guesses))
+    """Proposed, stale, disputed and mentioned links come before the learner's questions."""
+    guesses = filter(view.is_a_guess, view.questions(len(skipped) + _QUEUE))
+    waiting = *view.proposed, *needing_attention(view), *view.mentioned, *guesses
+    queue = list(filter(is_wanted, waiting))
     wanted = (link for link in queue if link.pair == first)
     link = next(wanted, None) or next((link for link in queue if link.pair not in skipped), None)
     if not link:
         return None
     shared = highlighted_terms(view, link)
     changes = link.differences
-    notes = [change.summary for change in changes] or [link.provenance]
+    is_undecided = not (link.rulings or link.declarations)
+    notes = list(view.reasons(link)) if is_undecided or link.proposal else []
+    notes += [] if is_undecided else [change.summary for change in changes] or [link.provenance]
     return Question(
         link=link,
         passages=(passage(view, link.source, shared), passage(view, link.target, shared)),
         rendered=(rendered(view, link.source, shared), rendered(view, link.target, shared)),
         words=view.shared_words(link.source, link.target, _HIGHLIGHTED_TERMS),
-        notes=notes if link.probability is None else list(view.reasons(link)),
+        notes=notes,
         diff=[line for change in changes for line in change.lines],
     )
 
@@ -114,8 +119,9 @@ def overview(view: View) -> Overview:
             (row, [link for link in matrix.of(row.requirement) if link.is_evidence])
             for row in coverage(view.snapshot)
         ],
+        has_items=bool(view.snapshot.catalog.names.items),
         attention=needing_attention(view),
         dangling=[(placed, queries.replacements(view, placed)) for placed in matrix.dangling],
-        queue=view.questions(_QUEUE),
+        queue=[*view.proposed, *filter(view.is_a_guess, view.questions(_QUEUE))],
         faults=[f for f in gate.failing(view.snapshot) if not isinstance(f.cause, Link | Placed)],
     )

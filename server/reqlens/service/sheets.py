@@ -59,6 +59,9 @@ class Request:
     skipped: Collection[str] = ()
     ticked: Sequence[str] = ()
     search: str = ""
+    rows: int = _ROWS
+    """Of each side."""
+    only_proposed: bool = False
 
 
 def sheet(view: View, request: Request) -> Sheet:
@@ -73,12 +76,23 @@ def sheet(view: View, request: Request) -> Sheet:
     empty = Sheet(sum(not _lacks(row) for row in needing), len(needing))
     if request.id:
         return _filled(view, empty, lookup.find(snapshot.catalog, request.id), request)
-    waiting = (row for row in rows if _lacks(row) and row.requirement.id not in request.skipped)
+    proposed = {link.source.id for link in proposals(view)}
+    for item in (row.requirement for row in rows if row.requirement.id in proposed):
+        if item.id not in request.skipped:
+            return _filled(view, empty, item, request)
+    unskipped = (row for row in rows if row.requirement.id not in request.skipped)
+    waiting = () if request.only_proposed else filter(_lacks, unskipped)
     for row in sorted(waiting, key=lambda row: _turn(snapshot, row)):
         found = _filled(view, empty, row.requirement, request)
         if found.code or found.tests or not _is_answered(snapshot, row.requirement):
             return found
     return empty
+
+
+def proposals(view: View) -> list[Link]:
+    """Those that a sheet shows. The others are reviewed as pairs."""
+    levels = view.snapshot.contents.levels
+    return [link for link in view.proposed if _is_to_code(link) and levels.of(link.source)]
 
 
 def is_in_scope(artifact: Artifact, scope: str) -> bool:
@@ -123,7 +137,7 @@ def _in_scope(view: View, rows: list[Covered], scope: str) -> list[Covered]:
         return rows
     if any(f"{path}/".startswith(f"{scope}/") for path in snapshot.catalog.files):
         # A folder of code has the requirements that are linked to it, or most likely belong to it.
-        links = [link for link in snapshot.matrix if link.is_linked]
+        links = [link for link in snapshot.matrix if link.is_linked] + view.proposed
         known = {(link.source.id, link.target.kind) for link in links}
         favourites = view.suggestions.favourites() if view.suggestions else ()
         links += [x for x in favourites if (x.source.id, x.target.kind) not in known]
@@ -148,6 +162,8 @@ def _filled(view: View, empty: Sheet, item: Artifact, request: Request) -> Sheet
         raise ReqlensError(f"{item.label} is code. A review starts from a requirement.")
     still_there = filter(None, map(snapshot.catalog.get, request.ticked))
     ticked = [Link(item, unit, State.CANDIDATE) for unit in still_there]
+    own_proposals = (x for x in view.proposed if x.source.id == item.id)
+    proposed = sorted(own_proposals, key=lambda x: not (x.proposal and x.proposal.linked))
     inherited = {
         link.target.id: link
         for parent in _parents(snapshot, item)
@@ -161,7 +177,10 @@ def _filled(view: View, empty: Sheet, item: Artifact, request: Request) -> Sheet
         ranked = view.suggestions.partners(item, kind, supposed) if view.suggestions else []
         known = {link.target.id: link for link in ranked}
         crowding = {link.pair for link in [x for x in ranked if x.mention][_MENTIONS:]}
-        best = islice((x for x in ranked if view.is_open(x) and x.pair not in crowding), _ROWS)
+        own = [x for x in proposed if x.target.kind is kind]
+        guesses = (x for x in ranked if view.is_a_guess(x) and x.pair not in crowding)
+        best = [*own, *islice(guesses, max(0, request.rows - len(own)))]
+        known |= {link.target.id: link for link in own}
         offered = (Link(item, x.target, State.CANDIDATE) for x in (*inherited.values(), *ticked))
         more = (
             known.get(x.target.id, x) for x in offered if x.target.kind is kind and view.is_open(x)

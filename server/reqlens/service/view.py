@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from reqlens.model import Artifact
 from reqlens.text.words import analyzer
-from reqlens.trace.link import Link
+from reqlens.trace.link import Link, State
 from reqlens.trace.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -25,8 +26,21 @@ class View:
     taggers: "Taggers | None" = None
 
     def likely(self, artifact: Artifact, count: int) -> list[Link]:
+        """An agent's proposals of a link come before the learner's guesses."""
         found = self.suggestions.of(artifact, count) if self.suggestions else []
-        return [link for link in found if self.is_open(link)]
+        proposed = [
+            x for x in self.proposed if artifact.id in x.pair and x.proposal and x.proposal.linked
+        ]
+        return [*proposed, *filter(self.is_a_guess, found)][:count]
+
+    @cached_property
+    def proposed(self) -> list[Link]:
+        """The undecided pairs on which an agent has given a verdict, in their items' order."""
+        found = (link for link in self.snapshot.proposed.values() if link.state is State.PROPOSED)
+        return sorted(found, key=lambda link: (link.source.path, link.source.line))
+
+    def is_a_guess(self, link: Link) -> bool:
+        return self.is_open(link) and link.pair not in self.snapshot.proposed
 
     def is_open(self, link: Link) -> bool:
         """A guess may be older than the click or the edit that settled it."""
@@ -41,7 +55,10 @@ class View:
         return [words[term] for term in terms if term in words][:count]
 
     def reasons(self, guess: Link) -> Iterator[str]:
-        """The comment that mentions it, or the earlier decisions that moved it."""
+        """An agent's, the comment that mentions it, or the earlier decisions that moved it."""
+        if guess.proposal:
+            yield str(guess.proposal)
+            return
         if guess.mention:
             yield f"Mentioned at {guess.mention.location}, which states no link"
             return
@@ -55,7 +72,7 @@ class View:
 
     @property
     def mentioned(self) -> list[Link]:
-        return list(filter(self.is_open, self.suggestions.mentioned if self.suggestions else ()))
+        return list(filter(self.is_a_guess, self.suggestions.mentioned if self.suggestions else ()))
 
     @property
     def missing(self) -> int:

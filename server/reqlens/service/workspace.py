@@ -8,6 +8,7 @@ from pathlib import Path
 from reqlens import config
 from reqlens.config import DATA_FOLDER, Config, ConfigError
 from reqlens.decisions import anchors, ledger
+from reqlens.decisions.proposals import Proposal, Proposals
 from reqlens.decisions.records import FORMAT, Action, Decision, Origin
 from reqlens.decisions.store import Store
 from reqlens.git import checkout
@@ -18,7 +19,7 @@ from reqlens.progress import Progress, no_progress
 from reqlens.sources import places
 from reqlens.sources.discovery import RULE_FILES
 from reqlens.tags.registry import TAG_LEARNERS
-from reqlens.trace import result_files
+from reqlens.trace import proposed, result_files
 from reqlens.trace.contents import Contents
 from reqlens.trace.declared import Declared
 from reqlens.trace.history import History
@@ -36,20 +37,30 @@ class Workspace:
     """One thread at a time may call it. Any thread may read `snapshot`."""
 
     def __init__(
-        self, root: Path, progress: Progress = no_progress, results: Sequence[str] = ()
+        self,
+        root: Path,
+        progress: Progress = no_progress,
+        results: Sequence[str] = (),
+        *,
+        may_lie_dormant: bool = False,
     ) -> None:
-        """`results` name JUnit files, in place of those of the configuration."""
+        """`results` name JUnit files, in place of those of the configuration.
+
+        One that lies dormant reads no code until the workspace has something to trace.
+        """
         self.root = root
         self._named_results = results
         self._result_files: list[ResultFile] | None = None
         self._results: Results | None = None
-        self._index = FileIndex(root)
+        self._index = FileIndex(root, may_lie_dormant=may_lie_dormant)
+        self._proposals = Proposals(root)
         self._store = Store(root)
         self._config = Config()
         self._git_state: list[int] = []
         self._scan(progress)
         self._refresh_results()
         self._store.refresh()
+        self._proposals.refresh()
         self.snapshot = self._snapshot(self._contents(None))
 
     def notice(self, paths: Collection[str], progress: Progress = no_progress) -> None:
@@ -66,7 +77,14 @@ class Workspace:
             not os.path.isfile(self.root / p) or p.endswith(".xml") for p in others
         )
         has_run = (has_new_rules or may_be_results) and self._refresh_results()
-        self._publish(decided or has_run or self._matrix is None)
+        is_proposed = self._proposals.refresh()
+        self._publish(decided or has_run or is_proposed or self._matrix is None)
+
+    def poll(self) -> None:
+        """Takes in whatever has changed, without being told."""
+        self.notice(self._index.changed_paths())
+        if self._refresh_results():
+            self._publish(decided=True)
 
     def set_unsaved(self, texts: dict[str, str | None]) -> None:
         """Takes in editors' buffers. None hands a file back to the disk."""
@@ -103,6 +121,10 @@ class Workspace:
         action = self._store.write(origin, decisions, undoes) if decisions or undoes else None
         self._publish(decided=action is not None)
         return action
+
+    def propose(self, proposal: Proposal) -> None:
+        self._proposals.write(proposal)
+        self._publish(decided=True)
 
     def upgrade(self) -> int:
         """Rewrites the decision files of earlier formats, and says how many there were."""
@@ -185,4 +207,12 @@ class Workspace:
         doubt = history.doubt if self._matrix.rests_on_git else ""
         files = self._result_files
         self._results = None if files is None else Results(files, contents, self._results)
-        return Snapshot(contents, self._matrix, self._store.faults, doubt, self._results)
+        return Snapshot(
+            contents,
+            self._matrix,
+            self._store.faults,
+            doubt,
+            self._results,
+            proposed.still_open(self._proposals.all, contents.catalog, self._matrix),
+            self._proposals.damaged,
+        )

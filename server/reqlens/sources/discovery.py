@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -49,6 +50,7 @@ class Discovery:
 
     def __init__(self, root: Path, config: Config, git: Checkout | None = None) -> None:
         self.git = git
+        self.reads_code = True
         self.projects: set[str] = set()
         """The folders seen so far that have a configuration or decisions of their own."""
         self._root = f"{root}{os.sep}"  # joining strings is far quicker than joining paths
@@ -58,12 +60,27 @@ class Discovery:
         self._named = {_WILDCARD.split(pattern)[0].strip("/") + "/" for pattern in patterns}
         self._matched: dict[str, str] = {}
         self._folders: dict[str, _Folder] = {}
+        self._rule_stamps: dict[str, tuple[int, int] | None] = {}
+        self._walked_rules: set[str] = set()
 
     def walk(self, folder: str = "") -> Iterator[tuple[Assignment, os.DirEntry[str]]]:
         """The files to read below a folder."""
         for path, entry in self.files(folder):
             if isinstance(assignment := self.assign(path), Assignment):
                 yield assignment, entry
+            elif entry.name in RULE_FILES:
+                self._walked_rules.add(path)
+
+    def changed_rules(self) -> list[str]:
+        """The rule files that differ from how they were read. A walk finds the new ones."""
+        known = self._rule_stamps
+        return [p for p in self._walked_rules | known.keys() if self._stamp_of(p) != known.get(p)]
+
+    def _stamp_of(self, path: str) -> tuple[int, int] | None:
+        with suppress(OSError):
+            status = os.stat(self._root + path)
+            return status.st_size, status.st_mtime_ns
+        return None
 
     def files(self, folder: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
         """All files outside the skipped folders. Symbolic links are never followed."""
@@ -96,6 +113,8 @@ class Discovery:
         found = self._by_groups(path, folder) if self._groups else self._by_place(path, folder)
         if isinstance(found, str):
             return found
+        if found.format == "code" and not self.reads_code:
+            return "there is no item to trace it to"
         if found.format == "doorstop" and folder.doorstop:
             found = replace(found, options=folder.doorstop)
         if self._id_pattern:
@@ -165,6 +184,8 @@ class Discovery:
         names = _names_in(self._root + path)
         if path and (cause := self._why_passed_over(path, names)):
             return _Folder(skipped=cause)
+        for rule_file in (f"{path}/{name}".lstrip("/") for name in RULE_FILES.intersection(names)):
+            self._rule_stamps[rule_file] = self._stamp_of(rule_file)
         if path and (FILE_NAME in names or DATA_FOLDER in names):
             self.projects.add(path)
         doorstop = None if _DOORSTOP_SKIP in names else parent.doorstop

@@ -8,6 +8,7 @@ from itertools import islice
 
 import numpy as np
 
+from reqlens import prose
 from reqlens.config import TagSettings
 from reqlens.model import Artifact, Kind
 from reqlens.numeric import vectors
@@ -32,6 +33,10 @@ class TagSuggestion:
     """None for a tag that was not ranked."""
     words: tuple[str, ...] = ()
     is_new: bool = False
+
+    @property
+    def shown_strength(self) -> str:
+        return "new" if self.is_new else prose.percent(self.strength)
 
 
 class Tagger:

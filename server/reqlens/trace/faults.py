@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reqlens.config import FILE_NAME
-from reqlens.model import line_span
+from reqlens.model import Severity, line_span
 from reqlens.trace import demands, omissions, wording
 from reqlens.trace.fault import Fault, fault_at
 from reqlens.trace.link import Link, State
@@ -23,6 +23,9 @@ def _in_settings(snapshot: Snapshot) -> Iterator[Fault]:
         yield Fault("unreadable", error.cause, FILE_NAME, line_span(error.line), error.cause)
     for path, cause in snapshot.damaged_decisions.items():
         yield Fault("unreadable", f"This decision was left out: {cause}.", path, line_span(0), path)
+    for path in snapshot.damaged_proposals:
+        message = "This proposal is damaged, or from a newer reqlens, and was left out."
+        yield Fault("malformed", message, path, line_span(0), path, Severity.WARNING)
 
 
 def _in_names(snapshot: Snapshot) -> Iterator[Fault]:

@@ -2,6 +2,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from reqlens.decisions.ledger import Ruling
+from reqlens.decisions.proposals import Proposal
 from reqlens.decisions.records import Verdict
 from reqlens.model import Artifact, Citation, Kind, Role, Shape, UnitKind
 
@@ -17,6 +18,7 @@ class State(StrEnum):
     ACCEPTED = "accepted"
     DISPUTED = "disputed"
     REJECTED = "rejected"
+    PROPOSED = "proposed"
     SUGGESTED = "suggested"
     CANDIDATE = "candidate"
 
@@ -72,6 +74,8 @@ class Link:
     """Why it is no evidence, though it is declared or accepted."""
     mention: Declaration | None = None
     """What makes it a suggestion, if not the learner."""
+    proposal: Proposal | None = None
+    """An agent's verdict that nobody has answered. The matrix never has one."""
     is_sideways: bool = False
     """It was accepted between items of which the second is not below the first."""
 
@@ -140,6 +144,8 @@ class Link:
     @property
     def provenance(self) -> str:
         """Where it is declared, who decided it when, and why it does not count."""
+        if self.state is State.PROPOSED:
+            return str(self.proposal)
         parts = [f"declared at {found.location}" for found in self.declarations[:1]]
         parts += [ruling.signature for ruling in self.rulings] or ["not reviewed"]
         parts += [self.reservation, self.inactive and f"no evidence: {self.inactive}"]

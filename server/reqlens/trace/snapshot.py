@@ -1,10 +1,11 @@
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from reqlens.config import Config
 from reqlens.index.catalog import Catalog
 from reqlens.model import Role
 from reqlens.trace.contents import Contents
-from reqlens.trace.link import Link
+from reqlens.trace.link import Link, Pair
 from reqlens.trace.matrix import Matrix
 from reqlens.trace.results import Outcome, Results
 
@@ -20,6 +21,9 @@ class Snapshot:
     """Why links that nobody has reviewed could not be compared with git."""
     results: Results | None = None
     """None unless the configuration or the command line asks for test results."""
+    proposed: dict[Pair, Link] = field(default_factory=dict)
+    """The undecided, stale and disputed links on which an agent has given a verdict."""
+    damaged_proposals: Sequence[str] = ()
 
     def outcome_of(self, link: Link) -> Outcome | None:
         """Of the test at its lower end. None without results, and for any other link."""

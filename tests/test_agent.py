@@ -1,0 +1,181 @@
+"""The MCP server, driven by the SDK's own client, and what becomes of its proposals."""
+
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import partial
+
+import pytest
+from anyio.from_thread import start_blocking_portal
+from mcp import Client, StdioServerParameters
+from mcp.types import Implementation
+
+from editor import Refused, titles
+from project import CODE, CUT_OFF, REMIND
+
+REASON = "It switches the element off. <b>[x](command:y)"
+TEST = "tests/test_a.py::test_dry"
+TESTS = {"tests/test_a.py": "def test_dry():\n    assert cut_off(element, water_level=0)\n"}
+
+
+class Agent:
+    def __init__(self, portal, client):
+        self.portal, self.client = portal, client
+
+    def __call__(self, tool, **arguments):
+        result = self.portal.call(partial(self.client.call_tool, tool, arguments))
+        if result.is_error:
+            raise Refused(result.content[0].text)
+        return result.content[0].text
+
+    def propose(self, source, target, linked=True):
+        return self("propose", source=source, target=target, linked=linked, reason=REASON)
+
+
+@pytest.fixture
+def connect():
+    with start_blocking_portal() as portal, ExitStack() as stack:
+
+        def connect_to(project):
+            arguments = ["-m", "reqlens", "mcp", "--root", str(project.root)]
+            server = StdioServerParameters(
+                command=sys.executable, args=arguments, env=dict(os.environ)
+            )
+            client = Client(server, client_info=Implementation(name="robot", version="1"))
+            return Agent(portal, stack.enter_context(portal.wrap_async_context_manager(client)))
+
+        yield connect_to
+
+
+def states(project):
+    return {(x["source"]["id"], x["target"]["id"]): x["state"] for x in project.json("links")}
+
+
+def test_it_can_propose_and_has_no_way_to_decide(kettle, connect):
+    agent = connect(kettle)
+    tools = agent.portal.call(agent.client.list_tools).tools
+    assert [tool.name for tool in tools if not tool.annotations.read_only_hint] == ["propose"]
+    prompt = agent.portal.call(agent.client.get_prompt, "backfill", {"count": "7"})
+    assert "next 7 requirements" in prompt.messages[0].content.text
+    before = kettle.json("links", "--top", "3")
+    agent.propose(CUT_OFF, "REQ-1")
+    agent.propose("REQ-3", REMIND, linked=False)
+    after = kettle.json("links", "--top", "3")
+    assert [(x["state"], x["proposal"]["linked"]) for x in after[:2]] == [
+        ("proposed", True),
+        ("proposed", False),
+    ]
+    assert all(guess in before for guess in after[2:]), "a proposal taught the learner"
+    assert (kettle.decision_files(), kettle.coverage()["REQ-1"]) == ([], ("no", "no"))
+    assert "confirm the proposals" in agent("status")
+
+    assert kettle.json("accept", "--proposed") == {"accepted": 1, "rejected": 1}
+    assert "accepted by Tester on 20" in (csv := kettle.run("report", "--format", "csv").stdout)
+    assert "as proposed by robot" in csv
+    with pytest.raises(Refused, match="settled"):
+        agent.propose("REQ-3", REMIND)
+    kettle.run("undo")
+    assert states(kettle)["REQ-1", CUT_OFF] == "proposed"
+
+
+def test_a_proposal_lapses_when_an_end_changes(kettle, connect):
+    connect(kettle).propose("REQ-1", CUT_OFF)
+    kettle.replace(CODE, "0.2", "0.5")
+    assert kettle.json("accept", "--proposed") == {"accepted": 0, "rejected": 0}
+    kettle.write({".reqlens/proposals/x.json": "{"})
+    assert kettle.faults() == [("malformed", ".reqlens/proposals/x.json:1")]
+
+
+def test_before_and_after_an_edit(kettle, connect):
+    kettle.write(TESTS).replace(CODE, "def remind", "# Implements REQ-2\ndef remind")
+    for target in (CUT_OFF, TEST):
+        kettle.run("accept", "REQ-1", target)
+    kettle.run("accept", "--declared")
+    agent = connect(kettle.commit())
+    linked, likely = agent("context", path=str(kettle.root / CODE), line=3).split("Likely")
+    assert ("element off" in linked, TEST in linked, "REQ-3" in likely) == (True, True, True)
+
+    kettle.replace(CODE, "0.2", "0.5")
+    kettle.replace(CODE, "90", "9")
+    kettle.write({"src/new.py": "def blink(lamp):\n    lamp.blink(while_low=True)\n"})
+    said = agent("impact", runner="pytest")
+    for part in (f"REQ-1 → {CUT_OFF}: ", "traced to nothing (1)", f"pytest: {TEST}", "Guesses"):
+        assert part in said
+    agent.propose("REQ-1", CUT_OFF)
+    agent.propose("REQ-2", REMIND, linked=False)
+    assert "fails: 2 faults" in agent("check")
+    assert "remove the marker" in kettle.run("accept", "--proposed").stderr
+    assert [state for state in kettle.states().values() if state == "stale"] == ["stale"]
+    assert kettle.states()["REQ-1", CUT_OFF] == "accepted"
+
+
+def test_candidates_move_on_and_follow_files_and_settings(kettle, connect):
+    agent = connect(kettle)
+    assert [agent("candidates")[:7] for _ in range(4)] == [
+        "# REQ-1",
+        "# REQ-2",
+        "# REQ-3",
+        "No requ",
+    ]
+    many = "".join(f"def descale_{n}(lamp):\n    lamp.limescale({n})\n" for n in range(20))
+    kettle.write({"lib/more.py": many + "def long():\n" + "    water = water + 1\n" * 900})
+    with ThreadPoolExecutor() as pool:
+        pages = list(pool.map(lambda n: agent("candidates", id="REQ-2", page=n), (1, 2)))
+    assert [page.count("\n### ") for page in pages] == [8, 8]
+    assert "page=2" in agent("read", id="long")
+    assert "lib/more.py::long" in agent("candidates", id="REQ-2", search="long")
+    kettle.write({"reqlens.toml": 'exclude = ["lib/**"]\n'})
+    assert "descale" not in agent("candidates", id="REQ-2")
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "error"),
+    [
+        ("context", {"path": "../elsewhere.py"}, "outside the workspace"),
+        ("context", {"path": CODE, "line": 99}, "ends at line 10"),
+        ("candidates", {"id": "REQ-11"}, "Did you mean REQ-1"),
+        (
+            "propose",
+            {"source": CUT_OFF, "target": REMIND, "linked": True, "reason": "x"},
+            "joins a requirement",
+        ),
+        (
+            "propose",
+            {"source": "REQ-1", "target": REMIND, "linked": True, "reason": " "},
+            "Give a reason",
+        ),
+        ("check", {"page": 2}, "The last is 1"),
+    ],
+)
+def test_an_error_says_what_to_do(kettle, connect, tool, arguments, error):
+    with pytest.raises(Refused, match=error):
+        connect(kettle)(tool, **arguments)
+
+
+def test_tags(demo, connect):
+    assert "suggested: alarms" in connect(demo)("tags", path="issues/WI-28.md")
+
+
+def test_proposals_come_first_in_every_review(kettle, connect, start):
+    agent = connect(kettle)
+    agent.propose("REQ-3", REMIND)
+    agent.propose("REQ-3", CUT_OFF, linked=False)
+    editor = start(kettle)
+    sheet = editor.command("candidates")
+    assert [(x["target"]["id"], x["proposal"]["reason"]) for x in sheet["code"]] == [
+        (REMIND, REASON),
+        (CUT_OFF, REASON),
+    ]
+    assert editor.command("question")["question"]["notes"] == [f"robot proposes a link: {REASON}"]
+    editor.open(CODE)
+    assert titles(editor.lenses(CODE, "def remind"))[:2] == [
+        "REQ-3 Low water lamp · proposed",
+        "Accept",
+    ]
+    assert "\\<b\\>\\[x\\]" in editor.hover(CODE, "remind")
+    kettle.write({"m.py": "# see REQ-1\ndef f():\n    pass\n"})
+    shown = kettle.run("review", typed="\nq").stdout
+    assert "1 [x] remind" in shown
+    assert "robot proposes no link" in shown
+    assert kettle.states() == {("REQ-3", REMIND): "accepted", ("REQ-3", CUT_OFF): "rejected"}
