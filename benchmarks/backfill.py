@@ -44,7 +44,7 @@ def main(clones: Path, folder: Path, repository: str, requirements: int) -> None
         "The agent": [x for x in snapshot.proposed.values() if x.proposal and x.proposal.linked],
         "reqlens' suggestions": suggestions.suggested() if suggestions else [],
     }
-    rows = []
+    rows: list[list[str | float]] = []
     for name, links in pickers.items():
         for side, kinds in (("code", [Kind.CODE]), ("tests", [Kind.TEST]), ("both", list(Kind))):
             picked, truth = (

@@ -26,7 +26,7 @@ LINES = 40
 _PAGE_CHARACTERS = 8000
 _LONGEST_LINE = 2000
 _OWN_TEXT, _OTHER_TEXT = 3000, 600
-_EXCERPT_LINES, _LINES_ABOVE_A_MATCH, _CODE_WIDTH = 16, 2, 140
+_EXCERPT_LINES, _LINES_ABOVE_A_MATCH, _CODE_WIDTH = 18, 2, 140
 _GUESSES, _TESTS = 3, 3
 _FAINT = 0.1
 
@@ -144,7 +144,7 @@ def candidates(sheet: Sheet, search: str, shown: slice, page: int) -> str:
 def _excerpt(row: Row) -> Iterator[str]:
     """Its first lines up to its name, and then those that match best."""
     unit, text = row.link.target, "".join(piece for piece, _ in row.passage).split("\n")
-    filled = [number for number, line in enumerate(text) if line.strip(" \t{}();,")]
+    filled = [number for number, line in enumerate(text) if line.strip()]
     name = min(unit.line - unit.first_line, len(text) - 1)
     start = max(name, row.first_match - _LINES_ABOVE_A_MATCH) if filled[_EXCERPT_LINES:] else 0
     start = min(start, filled[-_EXCERPT_LINES]) if start else 0
