@@ -124,7 +124,13 @@ def test_candidates_move_on_and_follow_files_and_settings(kettle, connect):
         pages = list(pool.map(lambda n: agent("candidates", id="REQ-2", page=n), (1, 2)))
     assert [page.count("\n### ") for page in pages] == [8, 8]
     assert "page=2" in agent("read", id="long")
-    assert "lib/more.py::long" in agent("candidates", id="REQ-2", search="long")
+    assert "page=2" not in agent("read", id="long", line=900)
+    assert "lib/more.py::long" in agent("candidates", id="REQ-2", search="water + 1")
+    assert "page=2" in agent("candidates", id="REQ-2", search="descale")
+    with pytest.raises(Refused, match="No artifact is called"):
+        agent.propose("REQ-2", ["descale_1", "nothing"])
+    assert "proposed" not in states(kettle).values()
+    assert agent.propose("REQ-2", ["descale_1", "descale_2"]).count("→") == 2
     kettle.write({"reqlens.toml": 'exclude = ["lib/**"]\n'})
     assert "descale" not in agent("candidates", id="REQ-2")
 
@@ -151,6 +157,14 @@ def test_candidates_move_on_and_follow_files_and_settings(kettle, connect):
 def test_an_error_says_what_to_do(kettle, connect, tool, arguments, error):
     with pytest.raises(Refused, match=error):
         connect(kettle)(tool, **arguments)
+
+
+def test_the_excerpt_of_a_long_test_has_its_matches_and_its_checks(kettle, connect):
+    filler = "    step()\n" * 40
+    parts = "def test_it():\n", "    light(lamp)\n", "    limescale(boils)\n", "    assert done\n"
+    said = connect(kettle.write({"tests/test_a.py": filler.join(parts)}))("candidates", id="REQ-2")
+    assert [part in said + "\n" for part in parts] == [True] * 4
+    assert said.count("step()") < 25
 
 
 def test_tags(demo, connect):

@@ -74,3 +74,12 @@ def test_changed_tests_and_untraced_code_are_listed_and_a_runner_takes_the_tests
     assert "Guesses, not evidence" in kettle.run("impact").stdout
     arguments = kettle.run("impact", "--runner", "pytest").stdout.split()
     assert arguments == ["tests/test_a.py::test_a", "tests/test_b.py::test_a"]
+
+
+def test_a_file_of_fixtures_stands_for_the_tests_of_its_folder(kettle):
+    test, fixture = "def test_a(dose):\n    assert dose\n", "def dose():\n    return 7\n"
+    kettle.write(
+        {"tests/a/conftest.py": fixture, "tests/a/b/test_a.py": test, "tests/test_c.py": test}
+    )
+    kettle.commit().replace("tests/a/conftest.py", "7", "3")
+    assert kettle.run("impact", "--runner", "pytest").stdout == "tests/a/b/test_a.py::test_a\n"

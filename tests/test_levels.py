@@ -102,11 +102,19 @@ def test_a_level_says_what_its_items_need(project):
         "HAZ-2 needs control, and none refines it.", "RC-2 needs passing-test, and has none.",
     ]  # fmt: skip
     assert "no results were named" in project.run("check", status=1).stdout
-    assert project.coverage()["RC-1"] == ("not needed", "yes")
+    assert project.coverage()["RC-1"] == ("no", "yes"), "a need for tests waives no other"
     project.replace("reqlens.toml", '"HAZ-"', '"HZ-"')
     assert "No item is on the level hazard" in project.run("check", status=1).stdout
     project.replace("reqlens.toml", '["control"]', '["contorl"]')
     assert "reqlens.toml:4" in project.run("check", status=2).stderr
+
+
+def test_only_an_item_or_its_level_can_waive_its_test(project):
+    inspected = spec("SRS-1<SYS-1") + "Verification: Inspection\n"
+    project.write({"srs.md": spec("SYS-1", "AOU-1", "AOU-2") + inspected})
+    project.write({"reqlens.toml": '[[levels]]\nname = "aou"\nneeds = []\n'})
+    tested = [status for _, status in project.coverage().values()]
+    assert tested == ["no", "not needed", "not needed", "by inspection"]
 
 
 def test_untraced_code_is_listed_by_folder_and_can_fail_the_gate(kettle):

@@ -119,6 +119,20 @@ def test_a_release_has_its_own_wording_decisions_and_coverage(kettle):
     assert "names no commit" in kettle.run("report", "--since", "v9", status=2).stderr
 
 
+def test_a_numbered_part_is_not_removed_by_losing_its_marker(project):
+    spec = "## REQ-1: Lid\n1. It shall lock.\n2. It shall open.\n"
+    project.write(
+        {"srs.md": spec, "a.py": "# Implements REQ-1.1\ndef f():\n    return 1\n"}
+    ).commit()
+    project.replace("a.py", "# Implements REQ-1.1\n", "")
+    report = project.json("report", "--since", "HEAD")
+    assert {(x["id"], x["change"]) for x in report["since"]["changes"]} == {
+        ("REQ-1.1", "coverage"),
+        ("REQ-1.2", "coverage"),
+    }
+    assert "2 numbered parts" in report["notes"][0]
+
+
 def text_in(node):
     return node if isinstance(node, str) else "".join(map(text_in, node[1:]))
 

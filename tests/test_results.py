@@ -110,7 +110,7 @@ def test_files_fixtures_and_test_specifications_say_what_they_rest_on(project):
         "tests/test_b.py": "import pytest\n\n# Verifies REQ-2\ndef rig():\n    return 1\n\ndef test_b():\n    assert rig()\n",
     })  # fmt: skip
     rows = project.json("report")["requirements"]
-    assert [row.get("tested_only_by") for row in rows] == ["whole file", "fixture", None, None]
+    assert [row.get("tested_reservation") for row in rows] == ["whole file", "fixture", None, None]
     run_pytest(project.write(CONFIGURED))
     assert list(statuses(project).values()) == ["yes", "not run", "yes", "not run"]
 
@@ -124,6 +124,13 @@ def test_another_method_of_verification_is_not_counted_as_untested(project, line
     project.write({"srs.md": f"## REQ-1: Label\nIt shall be labelled.\n\n{line}\n"})
     assert statuses(project) == {"REQ-1": status}
     assert project.json("report")["coverage"]["need_tests"] == (status == "no")
+
+
+def test_a_test_that_did_not_run_beside_one_that_passed_is_pointed_out(project):
+    run_pytest(
+        project.write(FILES | CONFIGURED | {"tests/test_it.py": TESTS.replace("REQ-3", "REQ-1")})
+    )
+    assert "yes (some not run)" in project.run("report").stdout
 
 
 def test_the_editor_shows_outcomes_and_follows_a_new_run(project, start):

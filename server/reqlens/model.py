@@ -1,8 +1,12 @@
 """What readers find in files. Lines and columns start at 0; columns count code points."""
 
+import re
 from enum import StrEnum
 
 from msgspec import Struct
+
+_LAYOUT = re.compile(r"[\s*`…]+")
+_OPENING = 1000
 
 
 class Kind(StrEnum):
@@ -186,8 +190,9 @@ class Artifact(Record, kw_only=True):
 
     @property
     def opens_with_title(self) -> bool:
-        """The title need not be shown too. Its last character may be an ellipsis."""
-        return self.text.startswith(self.title[:-1])
+        """The title need not be shown too. One that was made from the text lacks its markup."""
+        opening, title = (_LAYOUT.sub("", t) for t in (self.text[:_OPENING], self.title))
+        return opening.startswith(title)
 
     @property
     def version(self) -> str:

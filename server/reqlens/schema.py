@@ -215,7 +215,7 @@ def _group_json(group: "Group") -> Json:
 
 
 def _report_row_json(row: "ReportRow") -> Json:
-    rests_on = zip(("implemented_only_by", "tested_only_by"), row.reservations, strict=True)
+    rests_on = zip(("implemented_reservation", "tested_reservation"), row.reservations, strict=True)
     return (
         artifact_json(row.requirement)
         | _statuses_json(row)

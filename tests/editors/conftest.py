@@ -23,7 +23,6 @@ SETTINGS = {
     "extensions.autoUpdate": False,
     "workbench.startupEditor": "none",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
-    "chat.disableAIFeatures": True,
     "editor.minimap.enabled": False,
     "files.autoSave": "off",
     "terminal.integrated.gpuAcceleration": "off",  # so that its text can be read
@@ -54,7 +53,7 @@ class Window:
         expect(self.page.locator(".tab.active", has_text=name)).to_be_visible()
 
     def run(self, command):
-        self.page.locator(".command-center-center").click()
+        self.page.keyboard.press("F1")
         self.page.locator(".quick-input-box input").fill(f">{command}")
         self.pick(command)
 
@@ -104,7 +103,14 @@ def vscode(program, browser, demo, tmp_path):
         }
         for name, values in (
             ("User", SETTINGS),
-            ("Machine", {"reqlens.pythonPath": sys.executable, **(settings or {})}),
+            (
+                "Machine",
+                {
+                    "reqlens.pythonPath": sys.executable,
+                    "chat.disableAIFeatures": True,
+                    **(settings or {}),
+                },
+            ),
         ):
             (tmp_path / "user" / name).mkdir(parents=True)
             (tmp_path / "user" / name / "settings.json").write_text(json.dumps(values))

@@ -8,6 +8,8 @@ import signal
 from playwright.sync_api import expect
 
 from project import CODE, CUT_OFF, REMIND, SPEC
+from reqlens.service import proposing
+from reqlens.service.workspace import Workspace
 
 SOFTWARE = "docs/requirements/software.md"
 RED_AT_CENTRE = """async (_, png) => {
@@ -169,6 +171,28 @@ def test_a_sub_requirement_takes_its_parents_answer(vscode, kettle):
     window.read()
     window.press("p", "Enter")
     assert kettle.states()["REQ-3", CUT_OFF] == "accepted"
+
+
+def test_the_agent_is_offered_the_server_and_its_proposals_come_ticked(vscode, kettle, screenshots):
+    workspace, reason = Workspace(kettle.root), "It lights the lamp. <img src=x>"
+    item, unit = map(workspace.snapshot.catalog.get, ("REQ-3", REMIND))
+    proposing.propose(workspace, item, [unit], linked=True, reason=reason, client="robot")
+    window = review(vscode([kettle.root], settings={"chat.disableAIFeatures": False}))
+    expect(heading(window)).to_contain_text("REQ-3")
+    expect(window.panel.locator(".reason")).to_have_text(f"robot proposes a link: {reason}")
+    assert ticked(window) == [REMIND]
+    window.read()
+    window.page.screenshot(path=screenshots / "proposal.png")
+    window.press("Enter")
+    assert kettle.states() == {("REQ-3", REMIND): "accepted", ("REQ-3", CUT_OFF): "rejected"}
+
+    window.run("MCP: List Servers")
+    window.pick("reqlens")
+    window.pick("Start Server")
+    window.run("MCP: List Servers")
+    window.pick("reqlens")
+    window.pick("Show Output")
+    expect(window.page.locator(".panel .view-lines")).to_contain_text("Discovered 8 tools")
 
 
 def test_pairs_from_the_keyboard(vscode, demo, screenshots):

@@ -166,3 +166,24 @@ def test_windows_drive_letters_in_either_spelling(uri):
     file = PureWindowsPath(to_fs_path(uri))
     assert relative(file, PureWindowsPath("C:\\my work")) == "dé/a#%.py"
     assert relative(file, PureWindowsPath("D:\\My Work")) is None
+
+
+def test_a_restart_recalls_the_guesses_only_if_nothing_has_changed(kettle, start):
+    def guesses():
+        for file in kettle.root.rglob("*.*"):
+            if file.stat().st_mtime > 1e9:
+                os.utime(file, (1e9, 1e9))  # or it would be too new to be trusted
+        editor = start(kettle)
+        first = editor.command("next", count=10), editor.command("status")
+        editor.command("links")  # waits for the learner
+        assert (editor.command("next", count=10), editor.command("status")) == first
+        editor.request("shutdown")
+        return first
+
+    first = guesses()
+    assert list(Path(os.environ["XDG_CACHE_HOME"]).rglob("guesses"))
+    assert guesses() == first
+    kettle.run("reject", "REQ-3", CUT_OFF)
+    assert (rejected := guesses()) != first
+    kettle.replace(CODE, "limescale", "water")
+    assert guesses() != rejected

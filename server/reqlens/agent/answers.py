@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from reqlens import prose
+from reqlens.agent import excerpts
 from reqlens.errors import ReqlensError
-from reqlens.model import Artifact, Role, Shape
+from reqlens.model import Artifact, Kind, Role, Shape, UnitKind
 from reqlens.report import tables
 from reqlens.report.data import Report
 from reqlens.report.impact import impact_tables
 from reqlens.service import discovery, gate, review
-from reqlens.service.sheets import Row, Sheet
+from reqlens.service.sheets import Sheet
 from reqlens.service.view import View
 from reqlens.trace import wording
 from reqlens.trace.impact import Impact
@@ -26,7 +27,7 @@ LINES = 40
 _PAGE_CHARACTERS = 8000
 _LONGEST_LINE = 2000
 _OWN_TEXT, _OTHER_TEXT = 3000, 600
-_EXCERPT_LINES, _LINES_ABOVE_A_MATCH, _CODE_WIDTH = 18, 2, 140
+_WORTH_AN_EXCERPT, _ALWAYS_QUOTED = 0.02, 4
 _GUESSES, _TESTS = 3, 3
 _FAINT = 0.1
 
@@ -128,39 +129,25 @@ def candidates(sheet: Sheet, search: str, shown: slice, page: int) -> str:
         lines += [f"Under: {item.chapter}"] * bool(item.chapter)
         lines += [prose.excerpt(item, _OWN_TEXT), *fields]
         lines += [f"Linked already: {x.target.id} ({x.condition})" for x in sheet.linked[:LINES]]
-    sides = (
-        {"Found": sheet.found}
-        if search
-        else {"Code": sheet.code[shown], "Tests": sheet.tests[shown]}
-    )
+    sides = {"Found": sheet.found} if search else {"Code": sheet.code, "Tests": sheet.tests}
     for title, rows in sides.items():
-        lines.append(f"\n## {title}{'' if rows else ': none'}")
-        lines += [line for row in rows for line in _excerpt(row)]
-    if not search and max(len(sheet.code), len(sheet.tests)) > shown.stop:
-        lines.append(f"\nFor less likely ones, call again with this id and page={page + 1}.")
+        lines.append(f"\n## {title}{'' if rows[shown] else ': none'}")
+        for rank, row in enumerate(rows[shown]):
+            link, unit = row.link, row.link.target
+            is_aside = unit.kind is Kind.TEST and unit.unit_kind is not UnitKind.TEST_CASE
+            about = f"line {unit.line + 1}", _likelihood(link), "no test case" * is_aside
+            lines.append(f"\n### {unit.id} ({', '.join(filter(None, about))})")
+            is_faint = link.probability is not None and link.probability < _WORTH_AN_EXCERPT
+            lines += () if is_faint and rank >= _ALWAYS_QUOTED else excerpts.of(row)
+    if any(rows[shown.stop :] for rows in sides.values()):
+        lines.append(f"\nFor more, call again with page={page + 1}. `read` gives any unit whole.")
     return "\n".join(lines)
 
 
-def _excerpt(row: Row) -> Iterator[str]:
-    """Its first lines up to its name, and then those that match best."""
-    unit, text = row.link.target, "".join(piece for piece, _ in row.passage).split("\n")
-    filled = [number for number, line in enumerate(text) if line.strip()]
-    name = min(unit.line - unit.first_line, len(text) - 1)
-    start = max(name, row.first_match - _LINES_ABOVE_A_MATCH) if filled[_EXCERPT_LINES:] else 0
-    start = min(start, filled[-_EXCERPT_LINES]) if start else 0
-    chosen = sorted({name, *[number for number in filled if number >= start][:_EXCERPT_LINES]})
-    about = filter(None, [f"line {unit.line + 1}", _likelihood(row.link)])
-    yield f"\n### {unit.id} ({', '.join(about)})"
-    for before, number in zip([-1, *chosen], [*chosen, len(text)], strict=True):
-        if hidden := sum(before < other < number for other in filled):
-            yield f"… {prose.counted(hidden, 'line')}"
-        if number < len(text):
-            yield text[number].replace("    ", " ").replace("\t", " ")[:_CODE_WIDTH]
-
-
-def whole(snapshot: Snapshot, artifact: Artifact) -> list[str]:
+def whole(snapshot: Snapshot, artifact: Artifact, line: int) -> list[str]:
     links = (x for x in snapshot.matrix.of(artifact) if x.state is not State.REJECTED)
     text = wording.statement(artifact).split("\n")
+    text = text if artifact.shape is Shape.ITEM else text[max(0, line - 1 - artifact.first_line) :]
     return [
         f"# {artifact.id} ({artifact.kind}, {artifact.location})",
         *text,

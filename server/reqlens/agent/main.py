@@ -1,5 +1,6 @@
 """Starts the MCP server on standard input and output."""
 
+import inspect
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -34,7 +35,9 @@ def serve(folder: Path) -> None:
             read_only_hint=name in _READING, destructive_hint=False, open_world_hint=False
         )
         tool = _in_turn(getattr(tools, name), workspace)
-        server.add_tool(tool, annotations=hints, structured_output=False)
+        server.add_tool(
+            tool, description=inspect.getdoc(tool), annotations=hints, structured_output=False
+        )
     server.prompt()(prompts.backfill)
     server.run()
 

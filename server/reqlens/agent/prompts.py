@@ -29,7 +29,7 @@ caller that only passes through, a helper that serves many purposes, and code th
 words do not. A test verifies it if the test exists to check that behaviour, and would fail if \
 it were broken.
 3. Where an excerpt leaves doubt, `read` the unit. If nothing fits, try page 2, or `search` for a \
-name that the excerpts call.
+name: that also finds the functions and tests that call it.
 4. Call `propose` with linked=true for each right one. Most requirements have one or two \
 functions and one to three tests; some have none. The reason is one sentence that names the \
 lines or the behaviour, so that a person can check it quickly.

@@ -68,7 +68,8 @@ class Tools:
             str, Field(description="Take the next from this file, folder or item.")
         ] = "",
         search: Annotated[
-            str, Field(description="List units with these words in their name or path instead.")
+            str,
+            Field(description="List the units that have this in their name, path or code instead."),
         ] = "",
         page: Page = 1,
     ) -> str:
@@ -84,22 +85,31 @@ class Tools:
         scope = (
             self._relative(scope) if scope and (self._workspace.root / scope).exists() else scope
         )
-        request = sheets.Request(id, scope, done, search=search, rows=_ROWS * page + 1)
+        request = sheets.Request(
+            id, scope, done, search=search, searches_code=True, rows=_ROWS * page + 1
+        )
         sheet = sheets.sheet(view, request)
         if not sheet.requirement:
             return discovery.nothing_found(view.snapshot) or "No requirement is left to go through."
         self._offered.add(sheet.requirement.id)
         return answers.candidates(sheet, search, slice(_ROWS * (page - 1), _ROWS * page), page)
 
-    def read(self, id: Name, page: Page = 1) -> str:
+    def read(
+        self,
+        id: Name,
+        line: Annotated[int, Field(ge=0, description="Start at this line of the file.")] = 0,
+        page: Page = 1,
+    ) -> str:
         """The whole text of a function, test, file or requirement, with its links."""
         snapshot = self._workspace.current().snapshot
-        return answers.paged(answers.whole(snapshot, self._find(snapshot, id)), page)
+        return answers.paged(answers.whole(snapshot, self._find(snapshot, id), line), page)
 
     def propose(
         self,
         source: Annotated[str, Field(description="The requirement's id.")],
-        target: Name,
+        target: Annotated[
+            str | list[str], Field(description="A unit's id, or several that share the reason.")
+        ],
         linked: Annotated[
             bool, Field(description="True if it implements, verifies or refines it.")
         ],
@@ -114,13 +124,16 @@ class Tools:
         propose after your last edit. Proposing again replaces your verdict.
         """
         workspace, client = self._workspace.current(), context.session.client_params
-        ends = (self._find(workspace.snapshot, name) for name in (source, target))
         name = client.client_info.name if client else ""
-        link = proposing.propose(workspace, *ends, linked=linked, reason=reason, client=name)
-        verdict = "for" if linked else "against"
-        return (
-            f"Proposed, {verdict}: {link.source.id} → {link.target.id}. A person must confirm it."
+        item = self._find(workspace.snapshot, source)
+        typed = [target] if isinstance(target, str) else target
+        others = [self._find(workspace.snapshot, each) for each in typed]
+        links = proposing.propose(
+            workspace, item, others, linked=linked, reason=reason, client=name
         )
+        pairs = "; ".join(f"{link.source.id} → {link.target.id}" for link in links)
+        verdict = "for" if linked else "against"
+        return f"Proposed {verdict}: {pairs or 'nothing'}. A person must confirm it."
 
     def impact(
         self,

@@ -95,7 +95,8 @@ def _print(built: Report, backward: bool) -> None:
     for name, (count, wanted) in built.tallies().items():
         share = data.percentage(count, wanted)
         bar = ("█" * (_BAR * share // 100)).ljust(_BAR, "░")
-        console.say(f"{name:<13}{bar} {share:>3}%  {count:,} of {wanted:,}")
+        figure = f"{share}%" if wanted else "–"
+        console.say(f"{name:<13}{bar} {figure:>4}  {count:,} of {wanted:,}")
     console.say(built.meaning_of_tested)
 
 

@@ -95,7 +95,6 @@ def _seal(data: bytes | memoryview) -> bytes:
 @cache
 def _build() -> int:
     package = Path(reqlens.__file__).parent
-    files = [*package.glob("*.py"), *package.glob("text/*.py"), *package.glob("sources/**/*.py")]
-    files += [package / "git/changes.py"]
+    files = [*package.rglob("*.py"), *package.rglob("weights.json")]
     files += [Path(spec.origin) for spec in map(find_spec, _LIBRARIES) if spec and spec.origin]
     return crc32(repr([(f.stat().st_size, f.stat().st_mtime_ns) for f in sorted(files)]).encode())

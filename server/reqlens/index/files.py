@@ -1,15 +1,18 @@
 """Keeps every file's reading in step with the disk and with the editor's unsaved text."""
 
+import hashlib
 import os
 import stat
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
+import msgspec
+
 from reqlens.config import DATA_FOLDER, FILE_NAME, Config
 from reqlens.git.checkout import Checkout
 from reqlens.index import loading
-from reqlens.index.cache import Cache, CacheEntry, Stamp
+from reqlens.index.cache import UNSETTLED, Cache, CacheEntry, Stamp
 from reqlens.model import Kind, Shape, SourceFile
 from reqlens.progress import Progress, no_progress
 from reqlens.sources import places, recent
@@ -100,6 +103,12 @@ class FileIndex:
         for name in {entry.assignment.format for entry in self._entries.values()}:
             if not FORMATS[name].is_export:
                 FORMATS[name].load()
+
+    def signature(self) -> str:
+        """Stands for the files as they were read. It is empty if their stamps cannot."""
+        stamps = sorted((path, entry.stamp) for path, entry in self._entries.items())
+        is_told = not self._unsaved and all(stamp != UNSETTLED for _, stamp in stamps)
+        return hashlib.sha256(msgspec.msgpack.encode(stamps)).hexdigest() if is_told else ""
 
     def save_cache(self, at_least: int = 1) -> None:
         if len(self._uncached) >= at_least:

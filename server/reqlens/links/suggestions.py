@@ -54,6 +54,10 @@ class Suggestions:
         """Each artifact's `count` likeliest undecided partners, of each sort."""
         return likeliest_first([link for part in self._parts for link in part.likeliest(count)])
 
+    def worth_showing(self) -> list[Link]:
+        pairs = zip(self._parts, self._showable, strict=True)
+        return likeliest_first([link for part, chosen in pairs for link in part.links(chosen)])
+
     def favourites(self) -> list[Link]:
         """Each source's likeliest undecided target, of each sort."""
         ranks = (vectors.ranks_within(p.pairs.source, p.probability) for p in self._parts)

@@ -19,7 +19,7 @@ from reqlens.index import lookup
 from reqlens.lsp import converting, coordinates, editing
 from reqlens.lsp.server import Server
 from reqlens.schema import Json
-from reqlens.service import deciding, queries, review, sheets
+from reqlens.service import deciding, queries, recalling, review, sheets
 from reqlens.service.live import LiveWorkspace
 from reqlens.service.view import View
 from reqlens.service.workspace import Workspace
@@ -86,20 +86,21 @@ class Commands:
     # Queries
 
     async def status(self, given: Argument) -> Json:
-        return schema.status_json(await self._query(given, queries.summary))
+        return schema.status_json(await self._query(given, queries.summary, may_recall=True))
 
     async def links(self, given: Argument) -> _Plain:
         return await self._listed(given, lambda view: queries.links(view, given.top or 0))
 
     async def next(self, given: Argument) -> _Plain:
-        found = await self._listed(given, lambda view: view.questions(given.count))
+        may_recall = given.count in recalling.QUESTION_COUNTS
+        found = await self._listed(given, lambda v: v.questions(given.count), may_recall=may_recall)
         return _Plain(found[: given.count])
 
     async def overview(self, given: Argument) -> _Plain:
         def draw(view: View) -> Json:
             return _root_of(view) | schema.overview_json(review.overview(view))
 
-        return _Plain(await self._query(given, draw))
+        return _Plain(await self._query(given, draw, may_recall=True))
 
     async def question(self, given: Argument) -> Json:
         skipped = {pair_of(*pair) for pair in given.skip if isinstance(pair, tuple)}
@@ -284,11 +285,18 @@ class Commands:
             raise ReqlensError(f"Several folders have {' and '.join(ids)}; name one with `root`.")
         return (holders or folders)[0]
 
-    async def _query(self, given: Argument, job: Callable[[View], Result]) -> list[Result]:
-        return [await folder.query(job) for folder in self._folders(given)]
+    async def _query(
+        self, given: Argument, job: Callable[[View], Result], *, may_recall: bool = False
+    ) -> list[Result]:
+        return [await folder.query(job, may_recall=may_recall) for folder in self._folders(given)]
 
-    async def _listed(self, given: Argument, job: Callable[[View], list[Link]]) -> _Plain:
-        parts = await self._query(given, lambda view: [schema.link_json(x) for x in job(view)])
+    async def _listed(
+        self, given: Argument, job: Callable[[View], list[Link]], *, may_recall: bool = False
+    ) -> _Plain:
+        def listed(view: View) -> list[Json]:
+            return [schema.link_json(link) for link in job(view)]
+
+        parts = await self._query(given, listed, may_recall=may_recall)
         return _Plain(link for part in parts for link in part)
 
 

@@ -10,7 +10,7 @@ from reqlens.config import FILE_NAME
 from reqlens.decisions.store import FOLDER
 from reqlens.git import commands, objects
 from reqlens.model import Artifact, Kind, Role
-from reqlens.sources import attributes, ids
+from reqlens.sources import attributes, ids, junit
 from reqlens.trace import backward, coverage
 from reqlens.trace.coverage import Status
 from reqlens.trace.fault import Fault
@@ -29,7 +29,7 @@ class Row:
     implemented: Status
     tested: Status
     reservations: tuple[str, str]
-    """For each of the two, what it rests on if that is only whole files or fixtures."""
+    """For each of the two, what weakens it: only whole files or fixtures, or tests not run."""
     level: str
     component: str
     attributes: dict[str, str]
@@ -76,15 +76,17 @@ class Report:
     def rows(self) -> list[Row]:
         levels = self.snapshot.contents.levels
         components, found = levels.components(), []
-        for each in coverage.coverage(self.snapshot):
+        for each in sorted(
+            coverage.coverage(self.snapshot), key=lambda x: place(x.requirement)[:2]
+        ):
             item, statuses = each.requirement, (each.implemented, each.tested)
             links = [x for x in self.snapshot.matrix.of(item) if x.source.id == item.id]
             reservations = (
                 self._reservation(links, Role.IMPLEMENTS) * (each.implemented is Status.YES),
                 self._reservation(links, Role.VERIFIES) * (each.tested is Status.YES),
             )
-            place = level.name if (level := levels.of(item)) else "", components[item.id]
-            found.append(Row(item, *statuses, reservations, *place, attributes.of(item)))
+            where = level.name if (level := levels.of(item)) else "", components[item.id]
+            found.append(Row(item, *statuses, reservations, *where, attributes.of(item)))
         return found
 
     @cached_property
@@ -179,13 +181,17 @@ class Report:
         return commit if is_same else f"{commit}+changes"
 
     def _reservation(self, links: Iterable[Link], role: Role) -> str:
-        found = {
-            link.reservation
-            for link in links
-            if link.is_trace and role in link.roles and not link.is_partial
-            if self.snapshot.outcome_of(link) is not Outcome.NOT_RUN
-        }
-        return ", ".join(sorted(found)) if all(found) else ""
+        own = [link for link in links if link.is_trace and role in link.roles]
+        counted = (x for x in own if self.snapshot.outcome_of(x) is not Outcome.NOT_RUN)
+        found = {link.reservation for link in counted if not link.is_partial}
+        remarks = sorted(found) if all(found) else []
+        if role is Role.VERIFIES and (results := self.snapshot.results):
+            runs = [results.cases_of(link.target, self.snapshot.matrix) for link in own]
+            is_whole = all(
+                run and all(c.outcome is junit.Outcome.PASSED for c in run) for run in runs
+            )
+            remarks += [] if is_whole else ["some not run"]
+        return ", ".join(remarks)
 
 
 def percentage(covered: int, wanted: int) -> int:

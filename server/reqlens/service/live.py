@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from reqlens.errors import ReqlensError
 from reqlens.progress import Job, Progress, run_now
-from reqlens.service import runtime
+from reqlens.service import recalling, runtime
 from reqlens.service.view import View
 from reqlens.service.workspace import Workspace
 from reqlens.trace.snapshot import Snapshot
@@ -52,6 +52,7 @@ class LiveWorkspace:
         self._workspace: Workspace | None = None
         self._learners: Learners | None = None
         self._learned_from: Snapshot | None = None
+        self._recalled: recalling.Recalled | None = None
         self._is_working = False
         self._settling: threading.Timer | None = None
         self._last_failure = ""
@@ -85,17 +86,29 @@ class LiveWorkspace:
 
         return await asyncio.shield(asyncio.wrap_future(self._files.submit(run)))
 
-    async def query(self, job: Callable[[View], Result]) -> Result:
-        """Runs a job on a view that reflects every change and decision received so far."""
+    async def query(self, job: Callable[[View], Result], *, may_recall: bool = False) -> Result:
+        """Runs a job on a view that reflects every change and decision received so far.
+
+        `may_recall` says that the job needs no more than `Recalled` has.
+        """
         await self.change(lambda workspace: None)
+        view = self.view
+        if may_recall and view and view.recalled and view.recalled.holds_for(view.snapshot):
+            return await asyncio.to_thread(job, view)
         return await asyncio.wrap_future(self._learning.submit(lambda: job(self._learn())))
 
     def close(self) -> asyncio.Future[None]:
         """Ends once the decisions under way are on disk."""
-        saving = self._files.submit(
-            lambda: self._workspace.save_cache() if self._workspace else None
-        )
-        return asyncio.wrap_future(saving)
+        return asyncio.wrap_future(self._files.submit(self._save))
+
+    def _save(self) -> None:
+        workspace, view = self._workspace, self.view
+        if workspace:
+            workspace.save_cache()
+        if workspace and view and view.suggestions:
+            is_learned = self._learned_from is workspace.snapshot and not self._is_working
+            is_exact = is_learned and not view.suggestions.is_patched
+            recalling.remember(view.snapshot, view.suggestions, workspace.signature() * is_exact)
 
     def _guarded(self, job: Callable[[], object]) -> None:
         try:
@@ -114,7 +127,7 @@ class LiveWorkspace:
         with self._listener.working("Indexing") as progress:
             if self._workspace is None:
                 self._workspace = Workspace(self.root, progress, may_lie_dormant=True)
-                self._workspace.load_readers()
+                self._recall(self._workspace)
                 gc.freeze()  # or full collections would walk the index while the user types
             elif changed:
                 self._workspace.notice(changed, progress)
@@ -124,11 +137,19 @@ class LiveWorkspace:
         self._workspace.save_cache(at_least=_FILES_WORTH_CACHING)
         return self._workspace
 
+    def _recall(self, workspace: Workspace) -> None:
+        snapshot = workspace.snapshot
+        has_items = snapshot.catalog.names.items
+        self._recalled = recalling.recall(snapshot, workspace.signature()) if has_items else None
+        self._tagging.submit(self._guarded, workspace.load_readers)
+
     def _publish(self, snapshot: Snapshot) -> None:
         with self._lock:
             if self.view and self.view.snapshot is snapshot:
                 return
-            self.view = replace(self.view, snapshot=snapshot) if self.view else View(snapshot)
+            self.view = replace(
+                self.view or View(snapshot, recalled=self._recalled), snapshot=snapshot
+            )
         self._listener.updated(self)
         self._learning.submit(self._guarded, self._learn)
 

@@ -1,5 +1,6 @@
 """An agent proposes, and a person confirms."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -11,6 +12,7 @@ from reqlens.service import deciding
 from reqlens.service.workspace import Workspace
 from reqlens.trace import proposed
 from reqlens.trace.link import Link, pair_of
+from reqlens.trace.snapshot import Snapshot
 
 _LONGEST_NAME = 60
 
@@ -24,28 +26,37 @@ class Confirmed:
 
 def propose(
     workspace: Workspace,
-    first: Artifact,
-    second: Artifact,
+    item: Artifact,
+    others: Sequence[Artifact],
     *,
     linked: bool,
     reason: str,
     client: str,
-) -> Link:
-    snapshot = workspace.snapshot
-    source, target = deciding.oriented(snapshot, first, second)
-    link = snapshot.matrix.between(source, target)
+) -> list[Link]:
+    """Stores a proposal for each of the others, or for none."""
     if not reason.strip() or len(reason) > LONGEST_REASON:
         raise ReqlensError(f"Give a reason of 1 to {LONGEST_REASON} characters.")
+    workspace.propose(
+        [_proposal(workspace.snapshot, item, other, linked, reason, client) for other in others]
+    )
+    return [workspace.snapshot.proposed[pair_of(item.id, other.id)] for other in others]
+
+
+def _proposal(
+    snapshot: Snapshot, first: Artifact, second: Artifact, linked: bool, reason: str, client: str
+) -> Proposal:
+    source, target = deciding.oriented(snapshot, first, second)
+    link = snapshot.matrix.between(source, target)
     if source.id == target.id or source.shape is not Shape.ITEM:
         raise ReqlensError("A link joins a requirement or work item to something else.")
     if link and not proposed.is_in_doubt(link):
         raise ReqlensError(
-            f"That pair is settled ({link.provenance}). Only a person can change it."
+            f"{source.id} → {target.id} is settled ({link.provenance}). A person must change it."
         )
     why_inactive = snapshot.contents.declared.why_inactive
     for end in (end for end in (source, target) if linked and why_inactive(end)):
         raise ReqlensError(f"A link to {end.id} would be no evidence: {why_inactive(end)}.")
-    proposal = Proposal(
+    return Proposal(
         format=FORMAT,
         client=prose.shortened(client, _LONGEST_NAME) or "an agent",
         time=datetime.now(UTC).isoformat(timespec="microseconds"),
@@ -55,8 +66,6 @@ def propose(
         reason=prose.shortened(reason, LONGEST_REASON),
         rulings=proposed.rulings_of(link),
     )
-    workspace.propose(proposal)
-    return workspace.snapshot.proposed[pair_of(source.id, target.id)]
 
 
 def confirm(workspace: Workspace, of: Artifact | None) -> Confirmed:

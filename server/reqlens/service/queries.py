@@ -33,7 +33,7 @@ class Summary:
 def summary(view: View) -> Summary:
     matrix = view.snapshot.matrix
     states = Counter(link.state.value for link in matrix)
-    states[State.SUGGESTED.value] = view.suggestions.count if view.suggestions else 0
+    states[State.SUGGESTED.value] = view.guesses.count if view.guesses else 0
     states[State.PROPOSED.value] = len(view.snapshot.proposed)
     return Summary(
         artifacts=view.snapshot.catalog.counts(),

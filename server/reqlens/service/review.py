@@ -8,6 +8,7 @@ from reqlens.model import Artifact, Shape
 from reqlens.report import rendering
 from reqlens.report.rendering import Node
 from reqlens.service import gate, queries
+from reqlens.service.recalling import QUESTION_COUNTS
 from reqlens.service.view import View
 from reqlens.text.words import analyzer
 from reqlens.trace.coverage import Covered, coverage
@@ -15,9 +16,9 @@ from reqlens.trace.fault import Fault
 from reqlens.trace.link import Link, Pair, State
 from reqlens.trace.placed import Placed
 
-_SHOWN_CHARACTERS = 12_000
+_SHOWN_CHARACTERS = 40_000
 _HIGHLIGHTED_TERMS = 12
-_QUEUE = 10
+_QUEUE = QUESTION_COUNTS[-1]
 
 Passage = list[tuple[str, bool]]
 """A text in pieces, each with whether it is a shared word."""
@@ -91,6 +92,16 @@ def passage(view: View, artifact: Artifact, terms: set[int]) -> Passage:
     text = prose.excerpt(artifact, _SHOWN_CHARACTERS)
     text = prose.undecorated(text) if artifact.shape is Shape.ITEM else text
     return _pieces(view, artifact, terms, text)
+
+
+def words_by_line(passage: Passage) -> list[set[str]]:
+    """The shared ones."""
+    shared: list[set[str]] = [set()]
+    for piece, is_shared in passage:
+        if is_shared:
+            shared[-1].add(piece.casefold())
+        shared += [set() for _ in range(piece.count("\n"))]
+    return shared
 
 
 def rendered(view: View, artifact: Artifact, terms: set[int]) -> list[Node]:

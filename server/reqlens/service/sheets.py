@@ -59,6 +59,8 @@ class Request:
     skipped: Collection[str] = ()
     ticked: Sequence[str] = ()
     search: str = ""
+    searches_code: bool = False
+    """It also finds the functions that hold the text as it is typed."""
     rows: int = _ROWS
     """Of each side."""
     only_proposed: bool = False
@@ -202,13 +204,13 @@ def _filled(view: View, empty: Sheet, item: Artifact, request: Request) -> Sheet
         linked=[x for x in snapshot.matrix.of(item) if x.is_linked and _is_to_code(x)],
         code=code,
         tests=tests,
-        found=[row(link) for link in _searched(view, item, request.search)],
+        found=[row(link) for link in _searched(view, item, request)],
     )
 
 
-def _searched(view: View, item: Artifact, search: str) -> Iterable[Link]:
+def _searched(view: View, item: Artifact, request: Request) -> Iterable[Link]:
     """The units whose name or path has every word; first by name, and functions first."""
-    words, catalog = search.casefold().split(), view.snapshot.catalog
+    words, catalog = request.search.casefold().split(), view.snapshot.catalog
     units = (
         a for kind in (Kind.CODE, Kind.TEST) for own in catalog.of_kind(kind).values() for a in own
     )
@@ -216,6 +218,7 @@ def _searched(view: View, item: Artifact, search: str) -> Iterable[Link]:
         a
         for a in (units if words else ())
         if all(w in f"{a.path} {a.name}".casefold() for w in words)
+        or (request.searches_code and a.shape is Shape.FUNCTION and request.search in a.text)
     ]
     found.sort(
         key=lambda a: (
@@ -227,17 +230,14 @@ def _searched(view: View, item: Artifact, search: str) -> Iterable[Link]:
     links = (Link(item, unit, State.CANDIDATE) for unit in found if unit.id != item.id)
     decided = view.snapshot.matrix.links
     return islice(
-        (x for x in links if not (x.pair in decided and decided[x.pair].is_linked)), _FOUND
+        (x for x in links if not (x.pair in decided and decided[x.pair].is_linked)),
+        max(_FOUND, request.rows),
     )
 
 
 def _row(view: View, link: Link) -> Row:
     passage = review.passage(view, link.target, review.highlighted_terms(view, link))
-    shared: list[set[str]] = [set()]
-    for piece, is_shared in passage:
-        if is_shared:
-            shared[-1].add(piece.casefold())
-        shared += [set() for _ in range(piece.count("\n"))]
+    shared = review.words_by_line(passage)
     starts = [number for number, words in enumerate(shared) if words]
     best = max(starts, key=lambda at: len(set().union(*shared[at : at + _WINDOW])), default=0)
     return Row(link, passage, best, view.shared_words(link.source, link.target))

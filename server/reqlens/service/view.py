@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from reqlens.model import Artifact
+from reqlens.service.recalling import Recalled
 from reqlens.text.words import analyzer
 from reqlens.trace.link import Link, State
 from reqlens.trace.snapshot import Snapshot
@@ -24,10 +25,16 @@ class View:
     suggestions: "Suggestions | None" = None
     wording: "Wording | None" = None
     taggers: "Taggers | None" = None
+    recalled: Recalled | None = None
+    """Stands in for the suggestions until there are some."""
+
+    @property
+    def guesses(self) -> "Suggestions | Recalled | None":
+        return self.suggestions or self.recalled
 
     def likely(self, artifact: Artifact, count: int) -> list[Link]:
         """An agent's proposals of a link come before the learner's guesses."""
-        found = self.suggestions.of(artifact, count) if self.suggestions else []
+        found = self.guesses.of(artifact, count) if self.guesses else []
         proposed = [
             x for x in self.proposed if artifact.id in x.pair and x.proposal and x.proposal.linked
         ]
@@ -68,7 +75,7 @@ class View:
 
     def questions(self, count: int) -> list[Link]:
         """The undecided links whose answers would teach the learner most."""
-        return self.suggestions.questions(count) if self.suggestions else []
+        return self.guesses.questions(count) if self.guesses else []
 
     @property
     def mentioned(self) -> list[Link]:
@@ -77,4 +84,4 @@ class View:
     @property
     def missing(self) -> int:
         """How many links are probably still undecided."""
-        return round(self.suggestions.missing) if self.suggestions else 0
+        return round(self.guesses.missing) if self.guesses else 0

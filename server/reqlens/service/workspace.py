@@ -19,6 +19,7 @@ from reqlens.progress import Progress, no_progress
 from reqlens.sources import places
 from reqlens.sources.discovery import RULE_FILES
 from reqlens.tags.registry import TAG_LEARNERS
+from reqlens.text.fingerprints import text_digest
 from reqlens.trace import proposed, result_files
 from reqlens.trace.contents import Contents
 from reqlens.trace.declared import Declared
@@ -96,6 +97,12 @@ class Workspace:
         """After a start from the cache, the first keystroke would otherwise wait for imports."""
         self._index.load_readers()
 
+    def signature(self) -> str:
+        """Differs whenever the suggestions may. It is empty if that cannot be told."""
+        files = self._index.signature()
+        decisions = sorted(map(repr, self._store.actions))
+        return files and text_digest(repr((files, self._config, self._history.position, decisions)))
+
     def save_cache(self, at_least: int = 1) -> None:
         self._index.save_cache(at_least)
 
@@ -122,8 +129,9 @@ class Workspace:
         self._publish(decided=action is not None)
         return action
 
-    def propose(self, proposal: Proposal) -> None:
-        self._proposals.write(proposal)
+    def propose(self, proposals: Sequence[Proposal]) -> None:
+        for proposal in proposals:
+            self._proposals.write(proposal)
         self._publish(decided=True)
 
     def upgrade(self) -> int:

@@ -23,7 +23,11 @@ _FILLERS = frozenset({"by", "and", "code", "design", "document", "static", "manu
 def of(item: Artifact) -> dict[str, str]:
     """By their names in lower case. Markdown keeps them in the text, as `Safety: ASIL B`."""
     lines = ((name, value.removesuffix(".")) for name, value in _LINE.findall(item.text))
-    typed = ((name, value) for name, value in lines if len(value.split()) <= _MOST_WORDS)
+    typed = (
+        (n, value)
+        for n, value in lines
+        if value[:1].isalnum() and len(value.split()) <= _MOST_WORDS
+    )
     found = {"type": item.type, "status": item.status}
     for name, value in (*item.fields, *item.bookkeeping, *typed):
         key = relations.plain_key(name)

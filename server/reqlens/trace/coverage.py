@@ -90,11 +90,13 @@ def _statuses(snapshot: Snapshot, items: list[Artifact], role: Role) -> dict[str
     statuses = {id_: next(s for s in Status if s in found) for id_, found in own.items()}
     lacking = {item.id for item in items if needs.lacks(item, snapshot, role)}
     statuses |= {id_: Status.PARTIAL for id_ in lacking if statuses.get(id_) is Status.YES}
-    exempt = needs.exempt(items, snapshot, role)
+    exempt = needs.exempt(items)
     idle = exempt - lacking - children.keys()
     statuses |= {
         id_: Status.NOT_NEEDED for id_ in idle if statuses.get(id_, Status.NO) is Status.NO
     }
+    free = (item.id for item in items if needs.of_its_level(item, snapshot) == ())
+    statuses |= {id_: Status.NOT_NEEDED for id_ in free if statuses.get(id_) is not Status.FAILED}
     split = (
         links[0].source
         for links in children.values()
@@ -139,8 +141,10 @@ def _pass_upwards(
             own = statuses.get(parent, Status.NO)
             if waiting[parent] or parent in lacking or own is Status.FAILED or not own.is_missing:
                 continue
-            theirs = {statuses[link.target.id] for link in children[parent]}
-            best = next(status for status in Status if status in theirs)
-            if best is not Status.NOT_NEEDED or parent in exempt:
-                statuses[parent] = Status.THROUGH_CHILDREN if best.is_covered else best
-                settled.append(parent)
+            if any(statuses[link.target.id].is_covered for link in children[parent]):
+                statuses[parent] = Status.THROUGH_CHILDREN
+            elif parent in exempt:
+                statuses[parent] = Status.NOT_NEEDED
+            else:
+                continue
+            settled.append(parent)

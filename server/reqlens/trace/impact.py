@@ -7,7 +7,9 @@ from dataclasses import dataclass
 
 from reqlens.errors import ReqlensError
 from reqlens.git import branches, commands
+from reqlens.index.catalog import Catalog
 from reqlens.model import SPECIFYING, Artifact, Kind, Role, Shape, SourceFile, UnitKind
+from reqlens.sources import places
 from reqlens.trace import backward, revisions
 from reqlens.trace.snapshot import Snapshot
 
@@ -59,17 +61,30 @@ def impact(snapshot: Snapshot, revision: str) -> Impact:
 
 
 def _test_cases(snapshot: Snapshot, reached: list[Touched]) -> list[Touched]:
-    """A class stands for the cases inside it, and a fixture for those of its file."""
     found: dict[str, Touched] = {}
     for each in (each for each in reached if each.artifact.kind is Kind.TEST):
-        test, inside = each.artifact, list[Artifact]()
-        if test.shape is not Shape.ITEM and test.unit_kind is not UnitKind.TEST_CASE:
-            own = snapshot.catalog.in_file(test.path)
-            own_cases = [a for a in own if a.unit_kind is UnitKind.TEST_CASE]
-            inside = [a for a in own_cases if test.encloses(a)] or own_cases
-        for case in inside or [test]:
-            found.setdefault(case.id, Touched(case, (*each.chain, *[test] * bool(inside))))
+        for case in _cases_for(each.artifact, snapshot.catalog):
+            chain = each.chain if case is each.artifact else (*each.chain, each.artifact)
+            found.setdefault(case.id, Touched(case, chain))
     return sorted(found.values(), key=lambda t: (t.artifact.path, t.artifact.line))
+
+
+def _cases_for(test: Artifact, catalog: Catalog) -> list[Artifact]:
+    """Those inside a class; else those of its file; else those of the nearest folder with any."""
+    own = catalog.in_file(test.path)
+    is_unsplit = len(own) == 1 and test.unit_kind is not UnitKind.RECORD
+    if test.shape is Shape.ITEM or test.unit_kind is UnitKind.TEST_CASE or is_unsplit:
+        return [test]
+    found = [a for a in own if a.unit_kind is UnitKind.TEST_CASE]
+    found, folder = [a for a in found if test.encloses(a)] or found, test.path
+    while folder and not found:
+        folder = places.folder_of(folder)
+        tests = catalog.code.of_kind(Kind.TEST).items()
+        near = (
+            a for path, some in tests if not folder or path.startswith(f"{folder}/") for a in some
+        )
+        found = [a for a in near if a.unit_kind is UnitKind.TEST_CASE]
+    return found
 
 
 def _untraced(snapshot: Snapshot, changed: list[Artifact]) -> list[Artifact]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from reqlens.config import CODE, NEEDS, PASSING_TEST, TEST
+from reqlens.config import NEEDS
 from reqlens.model import Artifact, CodeId, Role, Shape, Syntax
 from reqlens.trace.declared import Declared
 from reqlens.trace.link import Link
@@ -46,20 +46,15 @@ def lacks(item: Artifact, snapshot: Snapshot, role: Role) -> bool:
     )
 
 
-def exempt(items: Sequence[Artifact], snapshot: Snapshot, role: Role) -> set[str]:
-    """The ids of those that need no code, or no test, of their own.
+def exempt(items: Sequence[Artifact]) -> set[str]:
+    """The ids of those that need no code or test of their own, in a project that uses `Needs`.
 
-    In a project that uses `Needs`, one that needs nothing ends its chain, and so may one that
-    needs only other items.
+    One that needs nothing ends its chain, and so may one that needs only other items.
     """
     own = [item for item in items if item.revision and "~" in item.name]
-    is_used = any(item.needs for item in own)
-    found = {item.id for item in own if is_used and not any(map(role_of, item.needs))}
-    words = {CODE} if role is Role.IMPLEMENTS else {TEST, PASSING_TEST}
-    for item in items:
-        if (stated := of_its_level(item, snapshot)) is not None:
-            (found.add if words.isdisjoint(stated) else found.discard)(item.id)
-    return found
+    if not any(item.needs for item in own):
+        return set()
+    return {item.id for item in own if not any(map(role_of, item.needs))}
 
 
 def role_of(type_: str) -> Role | None:

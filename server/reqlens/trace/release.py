@@ -42,10 +42,15 @@ def since(snapshot: Snapshot, name: str) -> Release:
     renumbered = {row.requirement.fingerprint: row for row in old.values()}
     developments = []
     for earlier, row in pairs:
-        if not earlier and (earlier := renumbered.pop(row.requirement.fingerprint, None)):
+        item = row.requirement
+        if not earlier and (earlier := renumbered.pop(item.fingerprint, None)):
             del old[earlier.requirement.id]
-        developments.append(_development(earlier, row))
+        was = earlier.requirement if earlier else then.catalog.documents.latent_clauses.get(item.id)
+        developments.append(_development(was, item, earlier, row))
     for id_, row in old.items():
+        if part := snapshot.catalog.documents.latent_clauses.get(id_):
+            developments.append(_development(row.requirement, part, row, None))
+            continue
         left = snapshot.catalog.names.by_id.get(id_)
         why = snapshot.contents.declared.why_inactive(left) if left else ""
         words = wording.differences(wording.statement(row.requirement), "")
@@ -53,18 +58,22 @@ def since(snapshot: Snapshot, name: str) -> Release:
     return Release(name, commit, before, [found for found in developments if found])
 
 
-def _development(earlier: Covered | None, row: Covered) -> Development | None:
-    item = row.requirement
-    if not earlier:
-        return Development("added", None, row, wording.differences("", wording.statement(item)))
-    old = earlier.requirement
+def _development(
+    old: Artifact | None, new: Artifact, before: Covered | None, after: Covered | None
+) -> Development | None:
+    """A numbered part has a row of its own only while one of its item's parts is cited."""
+    if not old:
+        return Development("added", None, after, wording.differences("", wording.statement(new)))
     remarks = [
         f"its {name} was {was or 'none'}"
         for name in ("id", "revision", "status")
-        if (was := getattr(old, name)) != getattr(item, name)
+        if (was := getattr(old, name)) != getattr(new, name)
     ]
-    if remarks or old.fingerprint != item.fingerprint:
-        words = wording.differences(wording.statement(old), wording.statement(item))
-        return Development("changed", earlier, row, words, "; ".join(remarks))
-    is_same = (earlier.implemented, earlier.tested) == (row.implemented, row.tested)
-    return None if is_same else Development("coverage", earlier, row, [])
+    if remarks or old.fingerprint != new.fingerprint:
+        words = wording.differences(wording.statement(old), wording.statement(new))
+        return Development("changed", before, after, words, "; ".join(remarks))
+    if not (before and after):
+        how = "on its own" if after else "only as a part of its item"
+        return Development("coverage", before, after, [], f"it now counts {how}")
+    is_same = (before.implemented, before.tested) == (after.implemented, after.tested)
+    return None if is_same else Development("coverage", before, after, [])

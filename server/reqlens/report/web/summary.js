@@ -50,7 +50,7 @@ export function cards() {
     make("p", "legend", "Links: ", counts.length ? counts : "none"),
     make("p", "legend", "Faults: ", gate, data.excused ? `${numeral(data.excused)} excused by the baseline` : ""),
     make("p", "", "Only declared and accepted links count as evidence, and only while they are not stale. ", data.meaningOfTested),
-    ...data.notes.map((note) => make("p", "weak", note)),
+    ...data.notes.map((note) => make("p", "weak", note.split("`").map((part, index) => (index % 2 ? make("code", "", part) : part)))),
   ];
 }
 

@@ -47,7 +47,7 @@ function requirementsTab() {
     ["component", (row) => [row.component]],
     ...COLUMNS.map(([column, name]) => /** @type {Facet<Requirement>} */ ([name, ({ statuses, reservations }) => {
       const status = statuses[column];
-      return [status, isCovered(status) ? "covered" : isMissing(status) ? "missing" : "", reservations[column]];
+      return [status, isCovered(status) ? "covered" : isMissing(status) ? "missing" : "", ...reservations[column].split(", ")];
     }])),
     ["links", ({ artifact }) => [...[...artifact.up, ...artifact.down].flatMap(statesOf), artifact.dangling.length ? "dangling" : ""]],
     // The dot keeps a project's own names apart from the ones above.
