@@ -189,9 +189,6 @@ def test_the_agent_is_offered_the_server_and_its_proposals_come_ticked(vscode, k
     window.run("MCP: List Servers")
     window.pick("reqlens")
     window.pick("Start Server")
-    window.run("MCP: List Servers")
-    window.pick("reqlens")
-    window.pick("Show Output")
     expect(window.page.locator(".panel .view-lines")).to_contain_text("Discovered 8 tools")
 
 

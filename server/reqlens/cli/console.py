@@ -19,7 +19,7 @@ from reqlens.errors import ReqlensError
 from reqlens.index import lookup
 from reqlens.model import Artifact
 from reqlens.progress import Job, Progress
-from reqlens.service import discovery
+from reqlens.service import discovery, runtime
 from reqlens.service.view import View
 from reqlens.service.workspace import Workspace
 from reqlens.trace import result_files
@@ -49,9 +49,8 @@ def open_workspace(results: Sequence[str] = ()) -> Workspace:
     patterns = [
         p if os.path.isabs(p) else os.path.join(os.path.relpath(".", root), p) for p in results
     ]
-    with progress_bar("Reading") as progress:
+    with progress_bar("Reading") as progress, runtime.building_what_lasts():
         workspace = Workspace(root, progress, patterns)
-    gc.freeze()
     if error := workspace.snapshot.contents.config_error:
         raise error
     found = (

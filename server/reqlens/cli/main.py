@@ -6,6 +6,7 @@ import click
 
 import reqlens
 from reqlens.errors import ReqlensError
+from reqlens.service import runtime
 
 # A command's module is imported only when it runs, so that none pays for another's imports.
 _COMMANDS = {
@@ -38,7 +39,8 @@ class _Commands(click.Group):
         if cmd_name not in _COMMANDS:
             return None
         module, name = _COMMANDS[cmd_name].split(":")
-        command: click.Command = getattr(import_module(f"reqlens.cli.{module}"), name)
+        with runtime.building_what_lasts():
+            command: click.Command = getattr(import_module(f"reqlens.cli.{module}"), name)
         return command
 
     def invoke(self, ctx: click.Context) -> object:

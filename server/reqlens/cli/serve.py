@@ -4,13 +4,16 @@ from pathlib import Path
 
 import click
 
+from reqlens.service import runtime
+
 
 @click.command()
 @click.option("--stdio", is_flag=True, expose_value=False, help="Accepted; it is the only way.")
 @click.option("--clientProcessId", hidden=True, expose_value=False)
 def serve() -> None:
     """Run the language server on standard input and output."""
-    from reqlens.lsp import main
+    with runtime.building_what_lasts():
+        from reqlens.lsp import main
 
     main.serve()
 

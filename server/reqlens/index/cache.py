@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
@@ -54,8 +55,10 @@ class Cache:
     def load(self) -> dict[str, CacheEntry]:
         with suppress(OSError):
             os.utime(self._folder / pruning.OWNER)
-        shards = (self.load_part(str(shard), list[CacheEntry]) for shard in range(_SHARDS))
-        return {entry.file.path: entry for entries in shards for entry in entries or ()}
+        with ThreadPoolExecutor(1) as reader:  # reading and checking run beside the decoding
+            parts = reader.map(self._read, map(str, range(_SHARDS)))
+            shards = (_decoded(data, list[CacheEntry]) for data in parts)
+            return {entry.file.path: entry for entries in shards for entry in entries or ()}
 
     def save(self, entries: Mapping[str, CacheEntry], changed: Iterable[str]) -> None:
         shards: dict[int, list[CacheEntry]] = {_shard(path): [] for path in changed}
@@ -68,11 +71,14 @@ class Cache:
             pruning.prune(cache_folder(), self._folder)
 
     def load_part(self, name: str, type_: type[Part]) -> Part | None:
-        with suppress(OSError, msgspec.DecodeError):
+        return _decoded(self._read(name), type_)
+
+    def _read(self, name: str) -> bytes | memoryview:
+        with suppress(OSError):
             data = memoryview((self._folder / name).read_bytes())
             if data[:4] == _seal(data[4:]):
-                return msgspec.msgpack.decode(data[4:], type=type_)
-        return None
+                return data[4:]
+        return b""
 
     def save_part(self, name: str, part: object) -> None:
         with suppress(OSError, ReqlensError, UnicodeError):
@@ -81,6 +87,12 @@ class Cache:
                 replace_file(self._folder / pruning.OWNER, os.fsencode(self._root))
             data = msgspec.msgpack.encode(part)
             replace_file(self._folder / name, _seal(data) + data)
+
+
+def _decoded(data: bytes | memoryview, type_: type[Part]) -> Part | None:
+    with suppress(msgspec.DecodeError):
+        return msgspec.msgpack.decode(data, type=type_)
+    return None
 
 
 def _shard(path: str) -> int:

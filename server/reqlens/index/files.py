@@ -1,6 +1,5 @@
 """Keeps every file's reading in step with the disk and with the editor's unsaved text."""
 
-import hashlib
 import os
 import stat
 from collections.abc import Collection, Iterable, Iterator
@@ -18,6 +17,7 @@ from reqlens.progress import Progress, no_progress
 from reqlens.sources import places, recent
 from reqlens.sources.discovery import Discovery
 from reqlens.sources.readers import FORMATS, Assignment
+from reqlens.text.fingerprints import digest
 from reqlens.text.languages import Languages, commonest
 
 
@@ -106,9 +106,10 @@ class FileIndex:
 
     def signature(self) -> str:
         """Stands for the files as they were read. It is empty if their stamps cannot."""
-        stamps = sorted((path, entry.stamp) for path, entry in self._entries.items())
-        is_told = not self._unsaved and all(stamp != UNSETTLED for _, stamp in stamps)
-        return hashlib.sha256(msgspec.msgpack.encode(stamps)).hexdigest() if is_told else ""
+        paths = sorted(self._entries)
+        stamps = [self._entries[path].stamp for path in paths]
+        is_told = not self._unsaved and UNSETTLED not in stamps
+        return digest(msgspec.msgpack.encode((paths, stamps))) if is_told else ""
 
     def save_cache(self, at_least: int = 1) -> None:
         if len(self._uncached) >= at_least:
@@ -134,11 +135,12 @@ class FileIndex:
         self._touched.update(gone)
         changed = [
             assignment
-            for path, (assignment, stamp) in sorted(found.items())
+            for path, (assignment, stamp) in found.items()
             if not (entry := self._entries.get(path))
             or entry.stamp != stamp
             or entry.assignment != assignment
         ]
+        changed.sort(key=lambda assignment: assignment.path)
         paths = [assignment.path for assignment in changed]
         votes = self._votes(paths)
         if not self._entries:  # a sample spares most files from being stemmed twice

@@ -5,7 +5,6 @@ for learning. Each handles all that has piled up in one go. Requests only read `
 """
 
 import asyncio
-import gc
 import logging
 import threading
 from collections.abc import Callable, Iterable
@@ -31,7 +30,7 @@ Result = TypeVar("Result")
 
 _FILES_WORTH_CACHING = 50
 _QUIET_SECONDS = 3
-"""After so long without a change, patched suggestions are computed afresh."""
+"""After so long without a change, the cache is written and patched suggestions are redone."""
 
 
 class Listener(Protocol):
@@ -126,22 +125,24 @@ class LiveWorkspace:
             unsaved, self._unsaved = self._unsaved, {}
         with self._listener.working("Indexing") as progress:
             if self._workspace is None:
-                self._workspace = Workspace(self.root, progress, may_lie_dormant=True)
-                self._recall(self._workspace)
-                gc.freeze()  # or full collections would walk the index while the user types
+                with runtime.building_what_lasts():
+                    self._workspace = Workspace(self.root, progress, may_lie_dormant=True)
+                    self._recall(self._workspace)
             elif changed:
                 self._workspace.notice(changed, progress)
         if unsaved:
             self._workspace.set_unsaved(unsaved)
         self._publish(self._workspace.snapshot)
-        self._workspace.save_cache(at_least=_FILES_WORTH_CACHING)
         return self._workspace
+
+    def _cache_files(self) -> None:
+        if self._workspace:
+            self._workspace.save_cache(at_least=_FILES_WORTH_CACHING)
 
     def _recall(self, workspace: Workspace) -> None:
         snapshot = workspace.snapshot
         has_items = snapshot.catalog.names.items
         self._recalled = recalling.recall(snapshot, workspace.signature()) if has_items else None
-        self._tagging.submit(self._guarded, workspace.load_readers)
 
     def _publish(self, snapshot: Snapshot) -> None:
         with self._lock:
@@ -151,6 +152,7 @@ class LiveWorkspace:
                 self.view or View(snapshot, recalled=self._recalled), snapshot=snapshot
             )
         self._listener.updated(self)
+        self._settle_later()
         self._learning.submit(self._guarded, self._learn)
 
     def _learn(self, *, may_patch: bool = True) -> View:
@@ -159,6 +161,7 @@ class LiveWorkspace:
         if snapshot is not self._learned_from and (self._learners or snapshot.catalog.names.items):
             from reqlens.service.learning import Learners
 
+            is_first = not self._learners
             learners = self._learners = self._learners or Learners()
             tagging = self._tagging.submit(self._learn_tags, learners, snapshot)
             slow: list[Job] = []
@@ -173,7 +176,9 @@ class LiveWorkspace:
             self._learned_from = snapshot
             runtime.collect_garbage_early()
             self._listener.updated(self)
-            self._settle_later(learned)
+            self._settle_later()
+            if is_first and self._workspace:
+                self._files.submit(self._guarded, self._workspace.load_readers)
             if slow and not self._is_working:
                 self._is_working = True
                 work = partial(self._guarded, partial(self._work_off, slow))
@@ -186,14 +191,19 @@ class LiveWorkspace:
             assert self.view
             self.view = replace(self.view, taggers=taggers)
 
-    def _settle_later(self, learned: View) -> None:
-        if self._settling:
-            self._settling.cancel()
-        if learned.suggestions and learned.suggestions.is_patched:
-            job = self._guarded, self._learn_again
-            self._settling = threading.Timer(_QUIET_SECONDS, self._learning.submit, job)
+    def _settle_later(self) -> None:
+        with self._lock:
+            if self._settling:
+                self._settling.cancel()
+            self._settling = threading.Timer(_QUIET_SECONDS, self._settle)
             self._settling.daemon = True
             self._settling.start()
+
+    def _settle(self) -> None:
+        """The work that nobody waits for."""
+        self._files.submit(self._guarded, self._cache_files)
+        if self.view and self.view.suggestions and self.view.suggestions.is_patched:
+            self._learning.submit(self._guarded, self._learn_again)
 
     def _work_off(self, jobs: list[Job]) -> None:
         """Jobs that come up meanwhile are dropped: learning again brings up those still needed."""

@@ -2,6 +2,8 @@
 
 import gc
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _OBJECTS_PER_COLLECTION = 20_000
 
@@ -15,3 +17,14 @@ def collect_garbage_early() -> None:
     """Background work calls this, so that a collection which is nearly due delays no keystroke."""
     if gc.get_count()[0] > _OBJECTS_PER_COLLECTION / 2:
         gc.collect(0)
+
+
+@contextmanager
+def building_what_lasts() -> Iterator[None]:
+    """Collections would only walk it: meanwhile in vain, and later while the user types."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

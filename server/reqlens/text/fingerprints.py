@@ -11,8 +11,11 @@ from reqlens.text.words import chunks
 _BULLET = re.compile(r"([-*+]) +(?:\[[ xX]\] +)?")
 _QUOTE = re.compile(r">(?: >)*(?: |$)")
 _ESCAPE = re.compile(r"\\(?=[^\w\s]|_)")
-EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|_{1,3})(?=\S)([^*_]{1,200}?)(?<=\S)\1(?![\w*])")
-TABLE_RULE = re.compile(r"-{3,}")
+# A pattern that opens with a sign is searched for many times faster.
+EMPHASIS = re.compile(
+    r"(\*(?<![\w*].)\*{0,2}|_(?<![\w*].)_{0,2})(?=\S)([^*_]{1,200}?)(?<=\S)\1(?![\w*])"
+)
+TABLE_RULE = re.compile(r"---+")
 _SIGNS = ("```", "~~~", ">", "-", "*", "+")
 _SKETCH_SIZE = 32
 
@@ -28,8 +31,7 @@ def text_digest(text: str) -> str:
 def prose_fingerprint(text: str) -> str:
     """The same for texts that differ only in wrapping, bullet characters, ticks or emphasis."""
     plain = " ".join(_undecorated(unicodedata.normalize("NFC", text).split("\n"))).replace("`", "")
-    if "*" in plain or "_" in plain:
-        plain = EMPHASIS.sub(r"\2", plain)
+    plain = EMPHASIS.sub(r"\2", plain)
     plain = TABLE_RULE.sub("-", _ESCAPE.sub("", plain)).replace("|", " | ")
     return text_digest(" ".join(plain.split()))
 
