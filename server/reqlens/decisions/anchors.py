@@ -112,9 +112,9 @@ def _sketch(title: str, text: str) -> str:
 
 def accepted_clauses(actions: Collection[Action], files: Iterable[SourceFile]) -> frozenset[str]:
     """The names of those with an accepted link. They are found as any end is, by name or text."""
-    if not (parts := [part for file in files for part in file.clauses] if actions else []):
-        return frozenset()
-    decisions = (ruling.decision for ruling in ledger.standing(actions))
+    may_be = any("." in d.source.name for action in actions for d in action.decisions)
+    decisions = (ruling.decision for ruling in ledger.standing(actions)) if may_be else ()
     ends = [d.source for d in decisions if d.verdict is Verdict.ACCEPTED and "." in d.source.name]
     names, texts = {end.name for end in ends}, {end.fingerprint for end in ends}
+    parts = (part for file in files for part in file.clauses) if ends else ()
     return frozenset(p.name.casefold() for p in parts if p.name in names or p.fingerprint in texts)

@@ -138,7 +138,7 @@ class Catalog:
         self._dotted: dict[str, set[str]] = dict(previous._dotted) if previous else {}
         for path in changed if previous else files:
             self._dotted.pop(path, None)
-            if path in files and (parts := _parts_cited_in(files[path])):
+            if path in files and files[path].citations and (parts := _parts_cited_in(files[path])):
                 self._dotted[path] = parts
         self._split = accepted.union(*self._dotted.values())
         if previous and all(map(_is_code, versions)) and self._split == previous._split:
@@ -147,18 +147,15 @@ class Catalog:
             paths = [file.path for file in previous.code.files if file.path in files]
             paths += [path for path in changed if path in files and path not in previous.files]
         else:
-            documents = [
-                _with_clauses(files[path], self._split)
-                for path in sorted(files)
-                if not _is_code(files[path])
-            ]
+            paths = [path for path, file in files.items() if _is_code(file)]
+            others = sorted(files.keys() - set(paths))
+            documents = [_with_clauses(files[path], self._split) for path in others]
             self.names = Names(documents)
             requalified = self.names.requalified
             self.documents = FileSet([requalified.get(file.path, file) for file in documents])
             self.documents.rewritten = {
                 f.path: f for f in self.documents.files if f is not files[f.path]
             }
-            paths = [path for path, file in files.items() if _is_code(file)]
         self.files.update(self.documents.rewritten)
         is_same_code = not any(map(_is_code, versions))
         self.code: FileSet = (

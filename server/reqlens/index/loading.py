@@ -108,5 +108,6 @@ def _start_worker() -> None:
             parent.join()
             os._exit(1)
 
-    gc.set_threshold(50_000)
+    gc.freeze()
+    gc.set_threshold(200_000)
     threading.Thread(target=end_with_parent, daemon=True).start()

@@ -55,7 +55,10 @@ class Discovery:
         """The folders seen so far that have a configuration or decisions of their own."""
         self._root = f"{root}{os.sep}"  # joining strings is far quicker than joining paths
         self._excluded, self._id_pattern = _globs(config.exclude), config.id_pattern
-        self._groups = [(g, _globs(g.include), _globs(g.exclude)) for g in config.artifacts]
+        self._groups = [
+            (g, tuple(map(_lead, g.include)), _globs(g.include), _globs(g.exclude))
+            for g in config.artifacts
+        ]
         patterns = (_plain(pattern) for group in config.artifacts for pattern in group.include)
         self._named = {_WILDCARD.split(pattern)[0].strip("/") + "/" for pattern in patterns}
         self._matched: dict[str, str] = {}
@@ -138,8 +141,9 @@ class Discovery:
         return rules.covering(path)
 
     def _by_groups(self, path: str, folder: _Folder) -> Assignment | str:
-        for group, included, excluded in self._groups:
-            if included.match_file(path) and not (excluded and excluded.match_file(path)):
+        for group, leads, included, excluded in self._groups:
+            is_included = path.startswith(leads) and included.match_file(path)
+            if is_included and not (group.exclude and excluded.match_file(path)):
                 if places.suffix(path) in _NOT_PROSE:
                     return "it is a picture"
                 return Assignment(path, _format_in(group, path, folder), group)
@@ -254,9 +258,9 @@ def _format_of(path: str, folder: _Folder) -> str | None:
 
 
 def _format_in(group: Group, path: str, folder: _Folder) -> str:
-    found = _format_of(path, folder)
     if group.kind in (Kind.CODE, Kind.STUB):
         return "code"
+    found = _format_of(path, folder)
     if group.kind is Kind.TEST:
         return found or "code"
     if group.kind is None:
@@ -267,6 +271,12 @@ def _format_in(group: Group, path: str, folder: _Folder) -> str:
 def _plain(pattern: str) -> str:
     """A backslash parts folders, as on Windows, unless it escapes a bracket or the like."""
     return re.sub(r"\\(?![\[\]?!#])", "/", pattern).removeprefix("./")
+
+
+def _lead(pattern: str) -> str:
+    """Folders that every match starts with. Testing that spares most of the matching."""
+    found = re.match(r"(?:[\w-][\w.-]*/(?=[^/\s]))+", _plain(pattern))
+    return found[0] if found else ""
 
 
 def _globs(patterns: tuple[str, ...]) -> GitIgnoreSpec:

@@ -30,12 +30,17 @@ class Sort(NamedTuple):
 
 
 def sort_of(item: Artifact, format_: str) -> Sort:
-    prefix = ids.family(item.name) if ids.is_id(item.name) else ""
+    prefix = _prefix_of(item.name)
     if item.kind is not Kind.REQUIREMENT:
         return Sort(item.kind.value.replace("-", " "), prefix, -1)
     is_need = ("Sphinx" in format_ or format_ == "needs.json") and not item.type.endswith("item")
     is_typed = is_need or "~" in item.name
     return _sort(item.type.casefold(), prefix, is_typed)
+
+
+@lru_cache(1 << 16)
+def _prefix_of(name: str) -> str:
+    return ids.family(name) if ids.is_id(name) else ""
 
 
 @lru_cache(4096)

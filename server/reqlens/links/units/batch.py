@@ -99,19 +99,21 @@ class Batch:
     def pairs(self) -> Pairs:
         return Pairs(self.source, self.unit, self.file)
 
-    @cached_property
+    @property
     def common(self) -> Sparse:
         """For each pair, the part of the unit's body whose words the source has."""
-        rows, texts = self.units.shared_bodies[self.unit], self.units.lexicon.texts
-        theirs = vectors.cells(texts, vectors.per_entry(rows, self.source), rows.indices)
-        return vectors.only(rows, theirs > 0)
+        return self._matched[0]
 
     @cached_property
-    def _entries(self) -> Integers:
-        lexicon, common = self.units.lexicon, self.common
-        sources = vectors.per_entry(common, self.source)
-        return vectors.cells(lexicon.entries, sources, common.indices).astype(np.int64)
+    def _matched(self) -> tuple[Sparse, Integers]:
+        """With the lexicon's entry for each of those words."""
+        rows, lexicon = self.units.shared_bodies[self.unit], self.units.lexicon
+        rows = vectors.only(
+            rows, lexicon.may_have(vectors.per_entry(rows, self.source), rows.indices)
+        )
+        entries = vectors.cells(lexicon.entries, vectors.per_entry(rows, self.source), rows.indices)
+        return vectors.only(rows, entries > 0), entries[entries > 0].astype(np.int64) - 1
 
     def in_common(self, of_sources: Floats, of_units: Floats | float) -> Floats:
         """Sums over the common words. The values go with the lexicon's entries, and `common`'s."""
-        return vectors.sums(of_sources[self._entries] * of_units, self.common.indptr)
+        return vectors.sums(of_sources[self._matched[1]] * of_units, self.common.indptr)

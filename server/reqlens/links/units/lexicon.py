@@ -16,6 +16,7 @@ from reqlens.text import words
 
 _LONGEST_TEXT = 1000
 _NEIGHBOURS = 6
+_SIEVE_WIDTH = 1 << 11
 _NUMBER = re.compile(r"\d+")
 _CODE_WORD = re.compile(r"`(\w+)\W|\b((?:[A-Z]?[a-z]*+[A-Z_\d]|\d)\w++|\w++(?=\())")
 
@@ -49,8 +50,20 @@ class Lexicon:
 
     @cached_property
     def entries(self) -> Sparse:
-        """The number of each entry of `counts` and `texts`."""
-        return vectors.with_values(self.counts, np.arange(self.counts.nnz, dtype=np.int32))
+        """The number of each entry of `counts` and `texts`, from 1; 0 if it weighs nothing."""
+        numbers = np.arange(1, self.counts.nnz + 1, dtype=np.int32)
+        return vectors.with_values(self.counts, numbers * (self.texts.data > 0))
+
+    def may_have(self, sources: Integers, words: Integers) -> Flags:
+        """Rules out most pairs of a source and a word, far faster than looking each up."""
+        return np.asarray(self._sieve.take(sources * _SIEVE_WIDTH + (words & _SIEVE_WIDTH - 1)))
+
+    @cached_property
+    def _sieve(self) -> Flags:
+        sieve = np.zeros((len(self), _SIEVE_WIDTH), bool)
+        rows = vectors.per_entry(self.counts, np.arange(len(self)))
+        sieve[rows, self.counts.indices & _SIEVE_WIDTH - 1] = True
+        return sieve
 
     @cached_property
     def is_used(self) -> Flags:
