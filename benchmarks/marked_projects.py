@@ -4,13 +4,13 @@ CLONES has a clone of each in `OWNER+NAME/repo`.
 """
 
 import re
-import subprocess
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
+import workspaces
 from reqlens.model import Citation, Shape, SourceFile, Syntax
 from reqlens.service.workspace import Workspace
 from reqlens.sources.code.syntaxes import without_markers
@@ -51,11 +51,7 @@ def load(repository: str, clones: Path, folder: Path) -> Project:
     root = folder / repository.replace("/", "+")
     answers = root.with_name(f"{root.name}.json")
     if not answers.exists():
-        source = clones / root.name / "repo"
-        subprocess.run(["git", "clone", "-q", "--no-checkout", source, root], check=True)
-        subprocess.run(["git", "reset", "-q"], cwd=root, check=True)
-        # A clone may lack its largest files.
-        subprocess.run(["git", "checkout-index", "-aq"], cwd=root, capture_output=True, check=False)
+        workspaces.clone(clones / root.name / "repo", root)
         truth = _hide(Workspace(root).snapshot, repository.startswith(_QUOTING_OWNERS))
         answers.write_bytes(msgspec.json.encode(truth))
     workspace = Workspace(root)

@@ -1,8 +1,8 @@
-"""Times every command and editor request on workspaces of three sizes. Linux only.
+"""Times every command, editor request and MCP tool on workspaces of three sizes. Linux only.
 
-    python benchmarks/speed.py [REAL_REPOSITORY]
+    python benchmarks/speed.py [REAL_REPOSITORY]...
 
-Each column is one workspace. The real one is cloned first, and needs requirements and code.
+Each column is one workspace. A real one is cloned first, and needs requirements and code.
 """
 
 import os
@@ -26,6 +26,7 @@ from reqlens.service.workspace import Workspace
 from tables import print_table
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from agent import connected
 from editor import Editor
 from project import Project
 
@@ -59,20 +60,45 @@ class Timer:
 
 def command_line(timer: Timer, project: Project) -> None:
     timer("`list`, cold", project.run, "list")
+    timer("`links`, first with the history", project.run, "links")
     first = project.json("links", "--top", "1")[-1]  # an undecided pair, however unlikely
     ends = first["source"]["id"], first["target"]["id"]
-    for command in (
-        ["list"], ["check"], ["links"], ["accept", *ends], ["undo"], ["reject", *ends], ["review"],
-        ["report", "-o", "../r.html"], ["report", "-o", "../r.xlsx"], ["impact"],
-        ["init", "--print"], ["eval", "links", "--budget", "0,10"], ["tags"],
-        ["eval", "tags", "--learner", "learned", "--mode", "frozen"],
-    ):  # fmt: skip
-        if "tags" not in command or (project.root / "issues").exists():
-            name = " ".join(
-                word for word in command[:3] if re.fullmatch(r"[a-z]+|\.\./r\.\w+", word)
-            )
-            seconds, _ = workspaces.timed("reqlens", *command, folder=project.root)
-            timer.seconds[f"`{name.replace('../r.', 'to ')}`"].append(seconds)
+    earlier = project.git("rev-list", "--first-parent", "--max-count=200", "HEAD").split()[-1]
+    results = workspaces.results_for(project.snapshot(), project.root.parent / "junit.xml")
+    commands: dict[str, list[str | Path]] = {
+        "`list`": [], "`check`": [], "`check --results`": [results], "`links`": [],
+        "`accept`": [*ends], "`undo`": [], "`reject`": [*ends], "`review`": [],
+        "`report -o` HTML": ["../r.html"], "`report -o` xlsx": ["../r.xlsx"],
+        "`report --since`": [earlier], "`impact`": [], "`impact --runner`": ["pytest", earlier],
+        "`init --print`": [], "`eval links`": ["--budget", "0,10"],
+    }  # fmt: skip
+    if (project.root / "issues").exists():
+        commands |= {"`tags`": [], "`eval tags`": ["--learner", "learned", "--mode", "frozen"]}
+    for step, arguments in commands.items():
+        command = "reqlens", *step.split("`")[1].split(), *arguments
+        timer.seconds[step].append(workspaces.timed(*command, folder=project.root)[0])
+    old = first["source"]["id"]
+    timer("`rename`", project.run, "rename", old, f"{old}99999")
+    project.run("rename", f"{old}99999", old)
+
+
+def agent_tools(timer: Timer, project: Project, rounds: int) -> None:
+    started = time.perf_counter()
+    with connected(project) as agent:
+        sheet = agent("candidates")
+        timer.seconds["MCP, from the start to `candidates`"].append(time.perf_counter() - started)
+        for _ in range(max(1, rounds // 4)):
+            timer("MCP `candidates`", agent, "candidates")
+        item, unit = (re.findall(rf"^{h} (\S+)", sheet, re.MULTILINE)[0] for h in ("#", "###"))
+        path = unit.partition("::")[0]
+        timer("MCP `context`", agent, "context", path=path)
+        timer("MCP `read`", agent, "read", id=path)
+        timer("MCP `propose`", agent.propose, item, path)
+        for tool in ("status", "check", *["tags"] * (project.root / "issues").exists()):
+            timer(f"MCP `{tool}`", agent, tool)
+        timer("`accept --proposed`", project.run, "accept", "--proposed")
+        project.write({path: (project.root / path).read_bytes() + b"\nedited\n"})
+        timer("MCP `impact`, after an edit", agent, "impact")
 
 
 def starting(timer: Timer, project: Project, step: str) -> Editor:
@@ -111,6 +137,7 @@ def editing(timer: Timer, editor: Editor, rounds: int, suffix: str = "") -> None
             cursor = editor.open(DRAFT, f"---\ntags: [‸]\n---\n{source['title']}")
             timer("tag completion", editor.completions, DRAFT, cursor)
             timer("side bar", editor.command, "overview")
+            timer("a requirement's candidates", editor.command, "candidates")
         started = time.perf_counter()
         editor.command(
             "reject" if turn % 3 else "accept", source=source["id"], target=link["target"]["id"]
@@ -186,11 +213,13 @@ def measure(project: Project, rounds: int, decisions: int, idle_seconds: int) ->
     shutil.rmtree(cache)
     starting(timer, project, "cold start to the first question").request("shutdown")
     editor = starting(timer, project, "warm start")
+    timer("then until the learner is ready", editor.command, "candidates")
     editing(timer, editor, rounds)
     saving_a_work_item(timer, editor, project)
     resources(timer, editor, idle_seconds)
     switching(timer, editor, project)
     editor.kill()
+    agent_tools(timer, project, rounds)
     decide_many(project, decisions)
     editor = starting(timer, project, "warm start, many decisions")
     editing(timer, editor, rounds, ", many decisions")
@@ -202,7 +231,7 @@ def measure(project: Project, rounds: int, decisions: int, idle_seconds: int) ->
 
 
 @click.command(help=__doc__)
-@click.argument("real", metavar="[REAL_REPOSITORY]", default="")
+@click.argument("real", metavar="[REAL_REPOSITORY]...", nargs=-1)
 @click.option(
     "--size", "sizes", type=(str, int, int, int), multiple=True, default=SIZES,
     metavar="NAME REQUIREMENTS FUNCTIONS WORK_ITEMS",
@@ -212,7 +241,7 @@ def measure(project: Project, rounds: int, decisions: int, idle_seconds: int) ->
 @options.count("--decisions", 10_000, 'The most decisions in the rows for "many decisions".')
 @options.count("--idle-seconds", 3, "How long the idle server is watched.")
 def main(
-    real: str,
+    real: tuple[str, ...],
     sizes: tuple[tuple[str, int, int, int], ...],
     rounds: int,
     decisions: int,
@@ -220,15 +249,17 @@ def main(
 ) -> None:
     timers = {}
     generated = {name: size for name, *size in sizes}
-    for name in (*generated, *[Path(real).name] * bool(real)):
+    for name in (*generated, *real):
         with workspaces.scratch() as scratch:
             project = Project(scratch / "workspace")
             if name in generated:
                 workspaces.generate(project.root, *generated[name])
                 project.commit()
             else:
-                workspaces.clone(real, project.root)
-            timers[name] = measure(project, rounds, decisions, idle_seconds)
+                workspaces.clone(name, project.root)
+            timers[name.removesuffix("/repo").rpartition("/")[2]] = measure(
+                project, rounds, decisions, idle_seconds
+            )
     steps = dict.fromkeys(step for t in timers.values() for step in (*t.seconds, *t.other))
     print_table(
         ["Milliseconds", *timers],

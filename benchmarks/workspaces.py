@@ -9,6 +9,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from xml.etree.ElementTree import Element, ElementTree, SubElement
+
+from reqlens.model import UnitKind
+from reqlens.trace.snapshot import Snapshot
 
 FUNCTIONS_PER_FILE = 12
 _LONG_AGO = (1e9, 1e9)  # files written just now would not be cached
@@ -39,8 +43,11 @@ def scratch() -> Iterator[Path]:
         yield Path(folder)
 
 
-def clone(repository: str, root: Path) -> None:
-    subprocess.run(["git", "clone", "-q", repository, root], check=True)
+def clone(repository: str | Path, root: Path) -> None:
+    """A mirror may lack its largest files, which must not stop the checkout."""
+    subprocess.run(["git", "clone", "-q", "--no-checkout", repository, root], check=True)
+    subprocess.run(["git", "reset", "-q"], cwd=root, check=True)
+    subprocess.run(["git", "checkout-index", "-aq"], cwd=root, capture_output=True, check=False)
 
 
 def write(root: Path, path: str, text: str) -> None:
@@ -67,6 +74,7 @@ def generate(root: Path, requirements: int, functions: int, work_items: int) -> 
                 f"    {a} = {b}.{c}_{d}()\n" for a, b, c, d in zip(*[iter(used)] * 4, strict=True)
             )
             marker = f"# Implements REQ-{topic}\n" * (words.chance.random() < 0.01)
+            name = "test_" * (file % 5 == 4) + name
             parts.append(f"{marker}def {name}_{file}_{number}():\n{body}\n\n")
         write(
             root,
@@ -77,6 +85,16 @@ def generate(root: Path, requirements: int, functions: int, work_items: int) -> 
         topic = int(words.chance.paretovariate(0.5)) % 300
         text = f"# {' '.join(words.about(topic, 6))}\n{' '.join(words.about(topic, 80))}\n"
         write(root, f"issues/WI-{number}.md", f"---\ntags: [area-{topic}]\n---\n{text}")
+
+
+def results_for(snapshot: Snapshot, file: Path) -> Path:
+    """JUnit XML in which every test case has passed."""
+    suite = Element("testsuite")
+    for test in (a for a in snapshot.catalog if a.unit_kind is UnitKind.TEST_CASE):
+        owner, _, name = test.name.partition("(")[0].rpartition(".")
+        SubElement(suite, "testcase", classname=owner, name=name, file=test.path)
+    ElementTree(suite).write(file)
+    return file
 
 
 def timed(*command: str | Path, folder: Path) -> tuple[float, float]:

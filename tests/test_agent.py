@@ -1,51 +1,22 @@
 """The MCP server, driven by the SDK's own client, and what becomes of its proposals."""
 
-import os
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from functools import partial
 
 import pytest
-from anyio.from_thread import start_blocking_portal
-from mcp import Client, StdioServerParameters
-from mcp.types import Implementation
 
+from agent import REASON, connected
 from editor import Refused, titles
 from project import CODE, CUT_OFF, REMIND
 
-REASON = "It switches the element off. <b>[x](command:y)"
 TEST = "tests/test_a.py::test_dry"
 TESTS = {"tests/test_a.py": "def test_dry():\n    assert cut_off(element, water_level=0)\n"}
 
 
-class Agent:
-    def __init__(self, portal, client):
-        self.portal, self.client = portal, client
-
-    def __call__(self, tool, **arguments):
-        result = self.portal.call(partial(self.client.call_tool, tool, arguments))
-        if result.is_error:
-            raise Refused(result.content[0].text)
-        return result.content[0].text
-
-    def propose(self, source, target, linked=True):
-        return self("propose", source=source, target=target, linked=linked, reason=REASON)
-
-
 @pytest.fixture
 def connect():
-    with start_blocking_portal() as portal, ExitStack() as stack:
-
-        def connect_to(project):
-            arguments = ["-m", "reqlens", "mcp", "--root", str(project.root)]
-            server = StdioServerParameters(
-                command=sys.executable, args=arguments, env=dict(os.environ)
-            )
-            client = Client(server, client_info=Implementation(name="robot", version="1"))
-            return Agent(portal, stack.enter_context(portal.wrap_async_context_manager(client)))
-
-        yield connect_to
+    with ExitStack() as stack:
+        yield lambda project: stack.enter_context(connected(project))
 
 
 def states(project):

@@ -15,6 +15,8 @@ import pytest
 
 import reqlens
 from project import Project
+from reqlens.service import proposing
+from reqlens.service.workspace import Workspace
 
 BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
 WEIGHTS, RANKER = "reqlens/links/ranking/weights.json", "reqlens/tags/ranker.json"
@@ -159,6 +161,13 @@ def test_fit_units_hides_the_markers_and_finds_them_again(tmp_path, package):
                 text = f"# Covers REQ-{n % TOPICS}\ndef {prefix}_{n}():\n    assert {body}\n"
                 files[f"{folder}/part{n}.py"] = text
         Project(clone / "repo").write(files).commit()
+    drawn = run("backfill.py", tmp_path / "clones", tmp_path, "acme/kiln", "--requirements", 2)
+    workspace = Workspace(Path(drawn.split("\n")[0]))
+    item = workspace.snapshot.catalog.get(drawn.split("\n")[1])
+    unit = workspace.snapshot.catalog.get("src/part{0}.py::do_{0}".format(item.id[4:]))
+    proposing.propose(workspace, item, [unit], linked=True, reason="So.", client="robot")
+    scored = run("backfill.py", tmp_path / "clones", tmp_path, "acme/kiln", "--requirements", 2)
+    assert "| The agent | code | 1 | 6 | 100.0 | 16.7 | 28.6 |" in scored
     shipped, chosen = (
         package.read(UNITS),
         ("--repository", "acme/kiln", "--repository", "acme/loom"),
@@ -216,3 +225,9 @@ def test_speed_gets_through_every_step():
         steps
     )
     assert all(re.fullmatch(r"[\d,]+", row["Tiny"]) for row in steps.values())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads Linux's resource usage")
+def test_unused_caches_no_code(project):
+    project.write({"a.py": "def f():\n    return 1\n" * 50_000})
+    assert run("unused.py", project.root).strip().endswith("| 0.0 |")

@@ -20,6 +20,7 @@ FileJob = tuple[Assignment, str]
 Read = Callable[[Assignment, bytes, str], SourceFile]
 
 _SECONDS_TO_START_WORKERS = 0.4
+_ALWAYS_WORTH_WORKERS = 10_000
 _BATCH = 100
 _MOST_WORKERS = 8
 _SETTLING_NANOSECONDS = 2_000_000_000  # the coarsest clock of a common file system
@@ -35,7 +36,8 @@ def load(root: Path, jobs: Sequence[FileJob]) -> Iterator[CacheEntry]:
     read = recent.read if len(jobs) <= recent.CAPACITY else readers.read
     for done, job in enumerate(jobs):
         spent = time.perf_counter() - started
-        if done > 20 and spent / done * (len(jobs) - done) > 3 * _SECONDS_TO_START_WORKERS:
+        is_slow = done > 20 and spent / done * (len(jobs) - done) > 3 * _SECONDS_TO_START_WORKERS
+        if is_slow or len(jobs) > _ALWAYS_WORTH_WORKERS:
             yield from _load_in_workers(root, jobs[done:])
             return
         yield from _load_batch(root, [job], read)

@@ -16,13 +16,16 @@ _PLACEHOLDER = re.compile(
     re.VERBOSE,
 )
 _STILL_TO_WRITE = re.compile(rb"\b(?:TODO|FIXME)\b|(?:\#|//)\s*(?:assert|ASSERT|EXPECT|expect\()")
-_SIGNS = re.compile(rb"implemented|todo|fixme|enosys|[#/] ?(?:assert|expect)")
+_SIGNS = (
+    *(b"implemented", b"todo", b"fixme", b"enosys"),
+    *(lead + word for lead in (b"#", b"# ", b"/", b"/ ") for word in (b"assert", b"expect")),
+)
 _BODIES = ("block", "compound_statement", "function_body")
 _LONGEST_PLACEHOLDER = 600
 
 
 def regions(source: bytes, code: bytes, parsed: ParsedSource) -> Iterator[Region]:
-    for unit in parsed.units if _SIGNS.search(source.lower()) else ():
+    for unit in parsed.units if any(map(source.lower().__contains__, _SIGNS)) else ():
         body = max(unit.name_at[1], unit.end - _LONGEST_PLACEHOLDER), unit.end
         found = _PLACEHOLDER.search(code, *body) if unit.shape is Shape.FUNCTION else None
         if found and (found["empty"] is None or _STILL_TO_WRITE.search(source, *found.span())):

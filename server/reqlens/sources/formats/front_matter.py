@@ -15,7 +15,7 @@ _LEADING_ID = re.compile(rf"({ids.NUMBERED})(?![^\W_])[\s:：.–—-]*")
 _DATE_KEYS = ("created", "createddate", "createdat", "date")
 _PATH_KEYS = ("modifiedfiles", "files")
 _SET_ASIDE = re.compile(r"(?:(?:^|/)\.?backlog/|/(?=[\w/]+/[\w.-]+ - ))(archive/\w+|drafts)/")
-_HTML_COMMENT = re.compile(r"^<!--(?:(?!-->).)*-->[ \t]*$\n?", re.MULTILINE)
+_HTML_COMMENT = re.compile(r"<!--(?<=^<!--)(?:(?!-->).)*-->[ \t]*$\n?", re.MULTILINE)
 _LINES_TO_FIND_A_TITLE_IN = 40
 
 
