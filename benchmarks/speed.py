@@ -211,9 +211,12 @@ def measure(project: Project, rounds: int, decisions: int, idle_seconds: int) ->
     shutil.rmtree(cache, ignore_errors=True)
     command_line(timer, project)
     shutil.rmtree(cache)
-    starting(timer, project, "cold start to the first question").request("shutdown")
+    editor = starting(timer, project, "cold start to the first question")
+    time.sleep(2 * idle_seconds)  # for the git history to be read
+    editor.request("shutdown")
     editor = starting(timer, project, "warm start")
     timer("then until the learner is ready", editor.command, "candidates")
+    time.sleep(idle_seconds)
     editing(timer, editor, rounds)
     saving_a_work_item(timer, editor, project)
     resources(timer, editor, idle_seconds)

@@ -3,7 +3,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import fuzzing
@@ -13,7 +13,7 @@ from reqlens.config import TagSettings
 from reqlens.service import deciding, queries
 from reqlens.service.learning import Learners
 from reqlens.service.workspace import Workspace
-from reqlens.sources import readers
+from reqlens.sources import ignoring, readers
 from reqlens.tags.tagger import Tagger
 from reqlens.text.decoding import decode, unify_line_ends
 from reqlens.text.fingerprints import prose_fingerprint
@@ -138,3 +138,15 @@ def test_any_unicode_text_is_decoded_as_it_was_saved(text, encoding):
 def test_wrapping_never_changes_a_fingerprint(pieces):
     wrapped = "".join(word + gap for word, gap in pieces)
     assert prose_fingerprint(wrapped) == prose_fingerprint(" ".join(word for word, _ in pieces))
+
+
+@given(
+    st.lists(st.text("ab/*!?[]-^\\. é\0", max_size=7), max_size=8),
+    st.lists(st.text("ab/.é", min_size=1, max_size=7), min_size=10, max_size=10),
+)
+@example(["[[::]/", "a"], ["a"])
+@pytest.mark.filterwarnings("ignore:Possible (nested )?set")
+def test_sifting_paths_changes_no_verdict_of_an_ignore_file(lines, paths):
+    rules = ignoring.patterns(lines)
+    file = ignoring._RuleFile(".gitignore", rules, "")
+    assert list(map(file.verdict, paths)) == [rules.check_file(path).include for path in paths]

@@ -216,6 +216,8 @@ class Discovery:
         name = places.file_name(path)
         if name in (".git", DATA_FOLDER):
             return f"{path} holds no project files"
+        if not path.isprintable():
+            return "its folder's name has characters that cannot be shown"
         if os.path.islink(self._root + path):
             return f"{path} is a symbolic link"
         if not self._is_named(path):

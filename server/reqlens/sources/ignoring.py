@@ -2,10 +2,14 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
+import re2
 from pathspec import GitIgnoreSpec
+from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 from reqlens.git.checkout import Checkout
 from reqlens.sources import places
@@ -20,6 +24,18 @@ class _RuleFile:
     """Where in the workspace it applies, with a slash unless that is the root."""
     lead: str = ""
     """The path to that folder from where its patterns start."""
+
+    def verdict(self, path: str) -> bool | None:
+        """None if no pattern matches, as for most paths."""
+        is_matched = self._all_at_once.check_file(path).include is not None
+        return self.rules.check_file(path).include if is_matched else None
+
+    @cached_property
+    def _all_at_once(self) -> GitIgnoreSpec:
+        """RE2 is many times quicker, but weighs a folder's pattern against a file's otherwise."""
+        with suppress(re2.error):  # it refuses huge sets, and some `[:classes:]`
+            return GitIgnoreSpec(self.rules.patterns, backend="re2")
+        return self.rules
 
 
 @dataclass(frozen=True)
@@ -62,7 +78,7 @@ class IgnoreRules:
     def _matching(self, path: str) -> str:
         for file in () if self.inherited else self.files:
             own = file.lead + path[len(file.folder) :]
-            verdict = file.rules.check_file(own.lower() if self.ignores_case else own).include
+            verdict = file.verdict(own.lower() if self.ignores_case else own)
             if verdict is not None:
                 return file.name if verdict else ""
         return self.inherited
@@ -70,13 +86,11 @@ class IgnoreRules:
 
 def patterns(lines: list[str]) -> GitIgnoreSpec:
     """Passes over invalid ones, as git does."""
-    rules = GitIgnoreSpec.from_lines([])
-    for line in lines:
-        try:
-            rules += GitIgnoreSpec.from_lines([line] if line[:1] not in "#" else [])
-        except (ValueError, re.error):
-            continue
-    return rules
+    valid: list[GitIgnoreSpecPattern] = []
+    for line in (line for line in lines if line[:1] not in "#"):
+        with suppress(ValueError, re.error):
+            valid += GitIgnoreSpec.from_lines([line], backend="simple").patterns
+    return GitIgnoreSpec(valid, backend="simple")
 
 
 def text_of(file: Path) -> str:
