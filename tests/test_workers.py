@@ -24,9 +24,9 @@ def jobs(project):
 
 
 def test_the_files_of_a_worker_that_dies_are_still_read(project, jobs):
-    jobs[130] = jobs[130][0], Deadly("english")
-    files = [entry.file for entry in loading._load_in_workers(project.root, jobs)]
-    assert [file.artifacts[0].id for file in files] == [f"REQ-{n}" for n in NUMBERS]
+    jobs[-5] = jobs[-5][0], Deadly("english")
+    files = [entry.file for entry in loading._load_with_workers(project.root, jobs)]
+    assert sorted(file.artifacts[0].id for file in files) == sorted(f"REQ-{n}" for n in NUMBERS)
 
 
 @pytest.mark.parametrize("attempt", range(4))
@@ -38,6 +38,6 @@ def test_a_worker_may_die_while_the_next_is_started(project, jobs, attempt):
 
     killer = threading.Thread(target=kill_the_first, daemon=True)
     killer.start()
-    entries = list(loading._load_in_workers(project.root, jobs))
+    entries = list(loading._load_with_workers(project.root, jobs))
     killer.join()
     assert sum(len(entry.file.artifacts) for entry in entries) == len(NUMBERS)

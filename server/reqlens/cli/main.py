@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 from importlib import import_module
@@ -75,4 +76,7 @@ def main() -> None:
         # Windows would give a pipe or a file its old code page, which lacks most scripts.
         encoding = None if stream.isatty() else "utf-8"
         stream.reconfigure(encoding=encoding, errors="replace")  # type: ignore[union-attr]
-    cli(prog_name="reqlens")
+    try:
+        cli(prog_name="reqlens")
+    finally:
+        gc.freeze()  # or ending would first walk all that was built

@@ -1,10 +1,11 @@
-"""Reads many files, in worker processes when there are enough to repay starting them."""
+"""Reads many files, here and in worker processes."""
 
 import os
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor, Future
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,10 +20,11 @@ FileJob = tuple[Assignment, str]
 """A file and the language to stem it in."""
 Read = Callable[[Assignment, bytes, str], SourceFile]
 
-_SECONDS_TO_START_WORKERS = 0.4
-_ALWAYS_WORTH_WORKERS = 10_000
-_BATCH = 100
-_MOST_WORKERS = 8
+_FILES_WORTH_WORKERS, _SECONDS_WORTH_WORKERS = 500, 0.8
+_LARGEST_BATCH, _LEAST_BATCHES = 50, 80
+_BATCHES_AHEAD = 4
+"""For each worker, so that it is not idle while this process reads a batch of its own."""
+_MOST_CORES = 8
 _SETTLING_NANOSECONDS = 2_000_000_000  # the coarsest clock of a common file system
 
 
@@ -31,14 +33,15 @@ def stamp_of(status: os.stat_result) -> Stamp:
 
 
 def load(root: Path, jobs: Sequence[FileJob]) -> Iterator[CacheEntry]:
-    """Starts here, and hands over to workers once the rest looks slower than starting them."""
+    """In any order. Workers join in if there is enough to repay starting them."""
     started = time.perf_counter()
     read = recent.read if len(jobs) <= recent.CAPACITY else readers.read
     for done, job in enumerate(jobs):
-        spent = time.perf_counter() - started
-        is_slow = done > 20 and spent / done * (len(jobs) - done) > 3 * _SECONDS_TO_START_WORKERS
-        if is_slow or len(jobs) > _ALWAYS_WORTH_WORKERS:
-            yield from _load_in_workers(root, jobs[done:])
+        spent, left = time.perf_counter() - started, len(jobs) - done
+        if left >= _FILES_WORTH_WORKERS or (
+            done > 20 and spent / done * left > _SECONDS_WORTH_WORKERS
+        ):
+            yield from _load_with_workers(root, jobs[done:])
             return
         yield from _load_batch(root, [job], read)
 
@@ -66,24 +69,34 @@ def _load_batch(
         yield CacheEntry(assignment, stamp, read(assignment, data, language))
 
 
-def _load_in_workers(root: Path, jobs: Sequence[FileJob]) -> Iterator[CacheEntry]:
+def _load_with_workers(root: Path, jobs: Sequence[FileJob]) -> Iterator[CacheEntry]:
     """What a worker does not deliver, because it was killed or did not start, is read here."""
     decoder = msgspec.msgpack.Decoder(list[CacheEntry])
-    batches = [jobs[start : start + _BATCH] for start in range(0, len(jobs), _BATCH)]
-    workers = [_worker() for _ in range(min(os.cpu_count() or 1, _MOST_WORKERS))]
-    results: dict[int, Future[bytes]] = {}
+    size = min(_LARGEST_BATCH, len(jobs) // _LEAST_BATCHES + 1)
+    waiting = deque(jobs[start : start + size] for start in range(0, len(jobs), size))
+    cores = min(os.cpu_count() or 1, _MOST_CORES)
+    workers = [_worker() for _ in range(max(1, cores - 1))]
+    free = workers * _BATCHES_AHEAD
+    running: dict[Future[bytes], tuple[Executor, Sequence[FileJob]]] = {}
     try:
-        for number, batch in enumerate(batches):
-            with suppress(BrokenExecutor):
-                results[number] = workers[number % len(workers)].submit(_pack_batch, root, batch)
-        for number, batch in enumerate(batches):
-            if (result := results.pop(number, None)) and not result.exception():
-                yield from decoder.decode(result.result())
-            else:
-                yield from _load_batch(root, batch)
+        while waiting or running:
+            while free and len(waiting) > 1:
+                with suppress(BrokenExecutor):
+                    worker = free.pop()
+                    running[worker.submit(_pack_batch, root, waiting[-1])] = worker, waiting[-1]
+                    waiting.pop()
+            if waiting:
+                yield from _load_batch(root, waiting.popleft())
+            for result in wait(running, 0 if waiting else None, FIRST_COMPLETED).done:
+                worker, batch = running.pop(result)
+                if result.exception():
+                    waiting.append(batch)
+                else:
+                    free.append(worker)
+                    yield from decoder.decode(result.result())
     finally:
         for worker in workers:
-            worker.shutdown(cancel_futures=True)
+            worker.shutdown(wait=False, cancel_futures=True)
 
 
 def _pack_batch(root: Path, jobs: Sequence[FileJob]) -> bytes:

@@ -75,7 +75,7 @@ class Report:
     @cached_property
     def rows(self) -> list[Row]:
         levels = self.snapshot.contents.levels
-        components, found = levels.components(), []
+        found = []
         for each in sorted(
             coverage.coverage(self.snapshot), key=lambda x: place(x.requirement)[:2]
         ):
@@ -85,15 +85,18 @@ class Report:
                 self._reservation(links, Role.IMPLEMENTS) * (each.implemented is Status.YES),
                 self._reservation(links, Role.VERIFIES) * (each.tested is Status.YES),
             )
-            where = level.name if (level := levels.of(item)) else "", components[item.id]
-            found.append(Row(item, *statuses, reservations, *where, attributes.of(item)))
+            level, stated = levels.of(item), attributes.of(item)
+            component = stated.pop("component", "") or levels.component_of(item)
+            found.append(
+                Row(item, *statuses, reservations, level.name if level else "", component, stated)
+            )
         return found
 
     @cached_property
     def attributes(self) -> list[str]:
         """The names of those that get a column, the commonest first."""
         counts = Counter(name for row in self.rows for name in row.attributes)
-        return [name for name, _ in counts.most_common(_MOST_ATTRIBUTES) if name != "component"]
+        return [name for name, _ in counts.most_common(_MOST_ATTRIBUTES)]
 
     @property
     def whole(self) -> Group:

@@ -16,7 +16,7 @@ Node: TypeAlias = "str | list[Node]"
 """Text, or a tag followed by its children."""
 
 _LONGEST_TEXT = 50_000
-_MARKUP = re.compile(r"[*_`|~\\]|^\s*(?:[-+#>=]|\d+[.)])", re.MULTILINE)
+_MARKUP = re.compile(r"[*`|~\\]|(?<!\w)_|^\s*(?:[-+#>=]|\d+[.)])", re.MULTILINE)
 _OWN_LINE = re.compile(
     r"\n(?=[ *_]*[A-Z][\w ]{0,30}[*_]*: )|^(.{1,45})\n(?= *[^\sa-z])", re.MULTILINE
 )
@@ -24,7 +24,7 @@ _DRAWN_TABLE = re.compile(
     r"^ *\+[-=+]{3,}\n(?: *[+|].*\n?)+|^\|===\n(?s:.*?)\n\|===|^ *=+(?: +=+)+\n(?:.+\n?)+",
     re.MULTILINE,
 )
-_ARITHMETIC = re.compile(r"(?<=[\w)])\*+(?=[\w(])")
+_ARITHMETIC = re.compile(r"\*(?<=[\w)].)\**(?=[\w(])")
 _STAR, _BACKSLASH = "\ue000", "\ue001"
 """Stand for signs that the parser must not take as markup."""
 _RESTORED = str.maketrans({_STAR: "*", _BACKSLASH: "\\"})
@@ -37,8 +37,9 @@ def tree(
 ) -> list[Node]:
     """`pieces` may mark words in each run of text."""
     text = prose.printable(item.text[:_LONGEST_TEXT]) + " …" * (len(item.text) > _LONGEST_TEXT)
-    if not _MARKUP.search(text) and "\n" not in text:
-        return [["p", *pieces(text)]] if text else []
+    if not (_MARKUP.search(text) or _OWN_LINE.search(text)):
+        paragraphs = (" ".join(part.split()) for part in re.split(r"\n\s*\n", text))
+        return [["p", *pieces(paragraph)] for paragraph in paragraphs if paragraph]
     source = _DRAWN_TABLE.sub(lambda table: f"```\n{table[0].rstrip()}\n```\n", text)
     source = _OWN_LINE.sub(r"\1  \n", source)
     source = _ARITHMETIC.sub(lambda stars: _STAR * len(stars[0]), source)

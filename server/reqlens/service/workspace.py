@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -53,12 +54,14 @@ class Workspace:
         self._named_results = results
         self._result_files: list[ResultFile] | None = None
         self._results: Results | None = None
-        self._index = FileIndex(root, may_lie_dormant=may_lie_dormant)
+        with ThreadPoolExecutor(1) as asking:  # git works while the cache is loaded
+            git = asking.submit(checkout.inspect, root)
+            self._index = FileIndex(root, may_lie_dormant=may_lie_dormant)
         self._proposals = Proposals(root)
         self._store = Store(root)
         self._config = Config()
         self._git_state: list[int] = []
-        self._scan(progress)
+        self._scan(git.result(), progress)
         self._refresh_results()
         self._store.refresh()
         self._proposals.refresh()
@@ -70,7 +73,7 @@ class Workspace:
         others = {path for path in paths if path.split("/")[0] not in (DATA_FOLDER, ".git")}
         has_new_rules = any(not path or places.file_name(path) in RULE_FILES for path in others)
         if has_new_rules := has_new_rules or self._follow_git():
-            self._scan(progress)
+            self._scan(checkout.inspect(self.root), progress)
         elif others:
             self._index.rescan(others, progress)
         decided = self._store.refresh([places.file_name(path) for path in stored])
@@ -167,13 +170,12 @@ class Workspace:
         self._upgrader = Upgrader(self._history)
         self._matrix: Matrix | None = None
 
-    def _scan(self, progress: Progress) -> None:
+    def _scan(self, git: checkout.Checkout | None, progress: Progress) -> None:
         self._config_error: ConfigError | None = None
         try:
             self._config = config.load(self.root, _LEARNERS)
         except ConfigError as error:
             self._config_error = error
-        git = checkout.inspect(self.root)
         self._git_state = git.state() if git else [os.path.exists(self.root / ".git")]
         self._index.scan(self._config, git, progress)
         self._forget_history()

@@ -38,10 +38,6 @@ def of(item: Artifact) -> dict[str, str]:
     return {name: value for name, value in found.items() if value}
 
 
-def named(item: Artifact, name: str) -> str:
-    return of(item).get(name, "")
-
-
 def verification_method(item: Artifact) -> str:
     """Inspection, analysis or demonstration, if the item asks for that and for nothing else."""
     stated = (*item.fields, *(_LINE.findall(item.text) if ":" in item.text else ()))

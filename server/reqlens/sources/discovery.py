@@ -202,15 +202,15 @@ class Discovery:
         return _Folder(self._rules_in(path, names, parent.rules), doorstop)
 
     def _rules_in(self, path: str, names: list[str], rules: IgnoreRules) -> IgnoreRules:
-        folder, full_path = f"{path}/" if path else "", Path(self._root, path)
-        git = (
-            checkout.inspect(full_path) if path and ".git" in names else None if path else self.git
-        )
+        folder = f"{path}/" if path else ""
+        is_nested = path and ".git" in names
+        git = checkout.inspect(Path(self._root, path)) if is_nested else None if path else self.git
         if git:
             rules = IgnoreRules.of_repository(git, folder)
         elif path and self._is_named(path) and rules.covering(folder):
             rules = IgnoreRules()
-        return rules.inside(folder, full_path / ".gitignore" if ".gitignore" in names else None)
+        own_file = Path(self._root, path, ".gitignore") if ".gitignore" in names else None
+        return rules.inside(folder, own_file)
 
     def _why_skipped(self, path: str, parent: _Folder) -> str:
         name = places.file_name(path)

@@ -46,10 +46,11 @@ def units(snapshot: Snapshot) -> list[Unit]:
 
 def units_in(file: SourceFile, snapshot: Snapshot) -> Iterator[Unit]:
     """Its functions and test cases. A file that is not split is one."""
-    around = [a for a in file.artifacts if a.shape is not Shape.FUNCTION and snapshot.matrix.of(a)]
+    linked = list(filter(snapshot.matrix.of, file.artifacts))
+    around = [artifact for artifact in linked if artifact.shape is not Shape.FUNCTION]
     for artifact in filter(_is_counted, file.artifacts):
         if artifact.shape in (Shape.FUNCTION, Shape.ITEM) or len(file.artifacts) == 1:
-            yield unit_of(artifact, snapshot, around)
+            yield unit_of(artifact, snapshot, around) if linked else Unit(artifact, Traced.NO, [])
 
 
 def _is_counted(artifact: Artifact) -> bool:
@@ -58,7 +59,7 @@ def _is_counted(artifact: Artifact) -> bool:
 
 
 def unit_of(artifact: Artifact, snapshot: Snapshot, others: Iterable[Artifact]) -> Unit:
-    """`others` hold at least the linked classes of its file, and the file."""
+    """`others` hold at least the linked classes of its file, and the file if it is linked."""
     around = [a for a in others if a.id != artifact.id and a.encloses(artifact)]
     links = [
         link

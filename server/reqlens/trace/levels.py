@@ -6,12 +6,12 @@ The configuration has the first word, then the declared links, then types and cu
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import permutations
 
 from reqlens.config import Config, LevelSettings
 from reqlens.index.catalog import Catalog
 from reqlens.model import Artifact, Role
-from reqlens.sources import attributes
 from reqlens.trace.declared import Declared
 from reqlens.trace.level_names import Sort, sort_of
 
@@ -65,22 +65,21 @@ class Levels:
         is_alike = self._sorts.get(upper.id) == self._sorts.get(lower.id)
         return bool(first and second and not is_alike and second.name not in first.below)
 
-    def components(self) -> dict[str, str]:
-        """By id. A level's components are told apart by their ids, or else by their places."""
-        found: dict[str, str] = {}
-        for level in self:
-            has_prefixes = len({self._sorts[item.id].prefix for item in level.items}) > 1
-            for item in level.items:
-                is_alone = len(self._catalog.in_file(item.path)) == 1
-                found[item.id] = (
-                    attributes.named(item, "component")
-                    or "".join(item.name.split("__")[1:-1][:1])
-                    or self._sorts[item.id].prefix.upper() * has_prefixes
-                    or item.scope
-                    or item.path.rpartition("/")[0] * is_alone
-                    or item.path
-                )
-        return found
+    def component_of(self, item: Artifact) -> str:
+        """A level's components are told apart by their ids, or else by their places."""
+        is_alone = len(self._catalog.in_file(item.path)) == 1
+        return (
+            "".join(item.name.split("__")[1:-1][:1])
+            or self._sorts[item.id].prefix.upper()
+            * (self._names[item.id] in self._of_several_prefixes)
+            or item.scope
+            or item.path.rpartition("/")[0] * is_alone
+            or item.path
+        )
+
+    @cached_property
+    def _of_several_prefixes(self) -> set[str]:
+        return {x.name for x in self if len({self._sorts[item.id].prefix for item in x.items}) > 1}
 
 
 def traced_items(catalog: Catalog) -> list[Artifact]:

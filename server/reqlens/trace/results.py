@@ -5,16 +5,19 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from enum import StrEnum
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from reqlens.git import commands, objects
 from reqlens.git.objects import Blob
 from reqlens.model import Artifact, Kind, Shape
 from reqlens.sources import junit
 from reqlens.sources.junit import Case
-from reqlens.trace.cases import matching
 from reqlens.trace.contents import Contents
 from reqlens.trace.matrix import Matrix
 from reqlens.trace.result_files import ResultFile
+
+if TYPE_CHECKING:
+    from reqlens.trace.cases.matching import Match
 
 
 class Outcome(StrEnum):
@@ -35,11 +38,13 @@ class Results:
         self._tested_tree: _TestedTree = (
             previous._tested_tree if previous and is_same_run else _TestedTree(files, contents)
         )
-        self.matches: list[tuple[str, matching.Match]]
+        self.matches: list[tuple[str, Match]]
         """Each with the path of its results."""
         if previous and is_same_run and previous._tests == self._tests:
             self.matches = previous.matches
         else:
+            from reqlens.trace.cases import matching  # most workspaces never need it
+
             paths = (file.path for file in files for _ in file.cases)
             found = matching.match(
                 [case for file in files for case in file.cases], contents.catalog
