@@ -4,6 +4,7 @@ import hashlib
 import os
 import subprocess
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,18 +36,32 @@ def is_unchanged(file: Path, blob: Blob) -> bool:
 
 def tree(root: Path, commit: str, repository: str = "") -> dict[str, Blob] | None:
     """Each regular file below `root` by relative path. None if the commit is not in this clone."""
-    if (listing := commands.ask(root / repository, "ls-tree", "-rz", commit)) is None:
+    try:
+        own, submodules = _listing(root, commit, repository)
+    except LookupError:
         return None
-    files: dict[str, Blob] = {}
+    files = dict(own)
+    for path, object_ in submodules.items():
+        if (root / path / ".git").exists():
+            inner = tree(root, object_, f"{path}/")
+            files |= {f"{path}/": Blob(repository, "")} if inner is None else inner
+    return files
+
+
+@lru_cache(1)
+def _listing(root: Path, commit: str, repository: str) -> tuple[dict[str, Blob], dict[str, str]]:
+    """The files, and the commits of the submodules. `commit` is a hash, so they never change."""
+    if (listing := commands.ask(root / repository, "ls-tree", "-rz", commit)) is None:
+        raise LookupError(commit)
+    files, submodules = {}, {}
     for entry in os.fsdecode(listing).split("\0")[:-1]:
         head, _, name = entry.partition("\t")
         path, object_ = repository + name, head.rpartition(" ")[2]
         if head.startswith("100"):
             files[path] = Blob(repository, object_)
-        elif head.startswith("160") and (root / path / ".git").exists():
-            inner = tree(root, object_, f"{path}/")
-            files |= {f"{path}/": Blob(repository, "")} if inner is None else inner
-    return files
+        elif head.startswith("160"):
+            submodules[path] = object_
+    return files, submodules
 
 
 class BlobReader:

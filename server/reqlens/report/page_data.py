@@ -1,9 +1,10 @@
 """What the page's script is given. `web/data.d.ts` has its types."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from reqlens import prose
+from reqlens.index.cache import Cache
 from reqlens.model import Artifact, Role, Shape
 from reqlens.report import rendering, tables
 from reqlens.report.data import Report, place
@@ -41,7 +42,7 @@ def of(report: Report) -> Json:
         cases = found.cases_of(link.target, snapshot.matrix) if found else ()
         return [case_number[id(case)] for case in cases]
 
-    excerpts = _Excerpts(report)
+    excerpts = _Excerpts(report, [a for a in shown.values() if a.shape is Shape.ITEM])
     return {
         "artifacts": [_artifact(a) | (excerpts.of(a) if a.id in shown else {}) for a in artifacts],
         "requirements": [
@@ -121,15 +122,16 @@ def _release(release: Release) -> Json:
 
 
 class _Excerpts:
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: Report, items: Sequence[Artifact]) -> None:
         self._snapshot = report.snapshot
+        self._trees = rendering.trees(items, Cache(report.snapshot.contents.root))
         self._file: tuple[str, list[str]] = "", []
 
     def of(self, artifact: Artifact) -> Json:
         """Is quickest if the units of one file are asked for together."""
         if artifact.shape is Shape.ITEM:
             revision = artifact.revision and f"~{artifact.revision}"
-            return {"text": rendering.tree(artifact), "written": artifact.name + revision}
+            return {"text": self._trees[artifact.id], "written": artifact.name + revision}
         if self._file[0] != artifact.path:
             whole = self._snapshot.catalog.in_file(artifact.path)[0]
             self._file = artifact.path, whole.text.split("\n")

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from reqlens import prose
+from reqlens.index.cache import Cache
 from reqlens.model import Artifact
+from reqlens.text.fingerprints import text_digest
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 Node: TypeAlias = "str | list[Node]"
 """Text, or a tag followed by its children."""
 
+_PART = "rendered"
 _LONGEST_TEXT = 50_000
 _MARKUP = re.compile(r"[*`|~\\]|(?<!\w)_|^\s*(?:[-+#>=]|\d+[.)])", re.MULTILINE)
 _OWN_LINE = re.compile(
@@ -50,6 +53,19 @@ def tree(
     if _NO_LETTER.sub("", kept) != _NO_LETTER.sub("", _FENCE.sub("", text)):
         return [["pre", *pieces(text)]]
     return _nested(tokens, pieces)
+
+
+def trees(items: Sequence[Artifact], store: Cache) -> dict[str, list[Node]]:
+    """By id. Parsing is slow, and few texts change from one report to the next."""
+    known = store.load_part(_PART, dict[str, list[Any]]) or {}
+    keys = [text_digest(item.path + item.text) for item in items]
+    found = {
+        key: known[key] if key in known else tree(item)
+        for key, item in zip(keys, items, strict=True)
+    }
+    if found.keys() != known.keys():
+        store.save_part(_PART, found)
+    return {item.id: found[key] for key, item in zip(keys, items, strict=True)}
 
 
 @cache

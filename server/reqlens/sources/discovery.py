@@ -90,13 +90,10 @@ class Discovery:
         waiting = [folder]
         while waiting:
             folder = waiting.pop()
-            if self._folder(folder).skipped:
+            entries: list[os.DirEntry[str]] = []
+            if self._folder(folder, entries).skipped:
                 continue
-            try:
-                entries = list(os.scandir(self._root + folder))
-            except OSError:
-                continue
-            for entry in entries:
+            for entry in entries or _entries_in(self._root + folder):
                 path = f"{folder}/{entry.name}" if folder else entry.name
                 if entry.is_dir(follow_symlinks=False):
                     waiting.append(path)
@@ -176,16 +173,18 @@ class Discovery:
         """An `include` that spells a path out overrides the rules that would skip it."""
         return any(named.startswith(path.rstrip("/") + "/") for named in self._named)
 
-    def _folder(self, path: str) -> _Folder:
+    def _folder(self, path: str, listed: list[os.DirEntry[str]] | None = None) -> _Folder:
+        """If it has to be listed for that, `listed` gets its entries."""
         if path not in self._folders:
-            self._folders[path] = self._inspect(path)
+            self._folders[path] = self._inspect(path, [] if listed is None else listed)
         return self._folders[path]
 
-    def _inspect(self, path: str) -> _Folder:
+    def _inspect(self, path: str, listed: list[os.DirEntry[str]]) -> _Folder:
         parent = self._folder(places.folder_of(path)) if path else _Folder()
         if path and (cause := parent.skipped or self._why_skipped(path, parent)):
             return _Folder(skipped=cause)
-        names = _names_in(self._root + path)
+        listed += _entries_in(self._root + path)
+        names = [entry.name for entry in listed]
         if path and (cause := self._why_passed_over(path, names)):
             return _Folder(skipped=cause)
         for rule_file in (f"{path}/{name}".lstrip("/") for name in RULE_FILES.intersection(names)):
@@ -243,9 +242,9 @@ class Discovery:
         return f"{path} holds a sample project for a test" if is_sample else ""
 
 
-def _names_in(folder: str) -> list[str]:
+def _entries_in(folder: str) -> list[os.DirEntry[str]]:
     try:
-        return os.listdir(folder)
+        return list(os.scandir(folder))
     except OSError:
         return []
 
