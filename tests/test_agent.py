@@ -7,7 +7,9 @@ import pytest
 
 from agent import REASON, connected
 from editor import Refused, titles
-from project import CODE, CUT_OFF, REMIND
+from project import CODE, CUT_OFF, REMIND, SPEC
+from reqlens.service import deciding
+from reqlens.service.workspace import Workspace
 
 TEST = "tests/test_a.py::test_dry"
 TESTS = {"tests/test_a.py": "def test_dry():\n    assert cut_off(element, water_level=0)\n"}
@@ -44,7 +46,7 @@ def test_it_can_propose_and_has_no_way_to_decide(kettle, connect):
     assert kettle.json("accept", "--proposed") == {"accepted": 1, "rejected": 1}
     assert "accepted by Tester on 20" in (csv := kettle.run("report", "--format", "csv").stdout)
     assert "as proposed by robot" in csv
-    with pytest.raises(Refused, match="settled"):
+    with pytest.raises(Refused, match="is on record"):
         agent.propose("REQ-3", REMIND)
     kettle.run("undo")
     assert states(kettle)["REQ-1", CUT_OFF] == "proposed"
@@ -56,6 +58,71 @@ def test_a_proposal_lapses_when_an_end_changes(kettle, connect):
     assert kettle.json("accept", "--proposed") == {"accepted": 0, "rejected": 0}
     kettle.write({".reqlens/proposals/x.json": "{"})
     assert kettle.faults() == [("malformed", ".reqlens/proposals/x.json:1")]
+
+
+def test_a_proposal_follows_a_move_and_a_new_id(kettle, connect):
+    connect(kettle).propose("REQ-1", CUT_OFF)
+    kettle.run("rename", "REQ-1", "REQ-10")
+    (kettle.root / CODE).rename(kettle.root / "src/heater.py")
+    assert states(kettle)["REQ-10", "src/heater.py::cut_off"] == "proposed"
+    kettle.replace(SPEC, "cut-off\n", "cut-off\nStatus: rejected\n\n")
+    assert kettle.json("accept", "--proposed") == {"accepted": 0, "rejected": 0}
+
+
+def test_proposals_on_two_branches_merge_and_settle_no_dispute(kettle, connect):
+    agent = connect(kettle.commit())
+    for branch, verdict in (("a", "accept"), ("b", "reject")):
+        kettle.git("checkout", "-qb", branch, "main")
+        agent.propose("REQ-2", REMIND, linked=branch == "b")
+        kettle.run(verdict, "REQ-1", CUT_OFF)
+        kettle.git("add", "-A")
+        kettle.git("commit", "-qm", "A step")
+    kettle.git("merge", "--no-edit", "a")
+    agent.propose("REQ-1", CUT_OFF)
+    assert "is disputed" in kettle.run("accept", "--proposed").stderr
+    assert kettle.states() == {("REQ-1", CUT_OFF): "disputed", ("REQ-2", REMIND): "accepted"}
+
+
+def test_it_cannot_propose_on_a_text_that_changed_behind_it(kettle, connect):
+    agent = connect(kettle)
+    agent("candidates", id="REQ-1")
+    kettle.replace(SPEC, "shall switch", "shall never switch")
+    with pytest.raises(Refused, match="REQ-1 has changed"):
+        agent.propose("REQ-1", CUT_OFF)
+    assert "never" in agent("read", id="REQ-1")
+    assert "Proposed for" in agent.propose("REQ-1", CUT_OFF)
+
+
+def test_only_a_proposal_that_was_shown_gets_the_credit(kettle, connect):
+    workspace = Workspace(kettle.root)
+    connect(kettle).propose("REQ-1", CUT_OFF)
+    decided = deciding.decide_as_seen(workspace, [("REQ-1", CUT_OFF, True)], {})
+    assert decided.action.decisions[0].proposed_by == ""
+
+
+def test_the_gate_follows_the_default_branch(kettle, connect):
+    kettle.replace(CODE, "def remind", "# Implements REQ-2\ndef remind")
+    kettle.commit().replace(SPEC, "ninety", "nine")
+    kettle.commit().git("checkout", "-qb", "work")
+    agent = connect(kettle)
+    assert "passes" in agent("check")
+    kettle.git("branch", "-f", "main", "HEAD~1")
+    assert "fails: 1 fault" in agent("check")
+    agent.propose("REQ-2", REMIND, linked=False)
+    kettle.run("check", "--update-baseline")
+    assert "1 excused" in agent("check")
+    assert "though robot proposes no link" in kettle.run("accept", "--stale").stderr
+
+
+def test_a_constant_has_the_context_of_the_code_that_names_it(kettle, connect):
+    kettle.write({"a.py": "LEAST = 2\ndef f(x):\n    return x < LEAST\ndef g(x):\n    return x\n"})
+    for requirement, unit in (("REQ-1", "f"), ("REQ-2", "g")):
+        kettle.run("accept", requirement, unit)
+    agent = connect(kettle.commit())
+    said = agent("context", path="a.py", line=1)
+    assert ("REQ-1" in said, "REQ-2" in said) == (True, False)
+    (kettle.root / "a.py").unlink()
+    assert "lost an end (2)" in agent("impact")
 
 
 def test_before_and_after_an_edit(kettle, connect):
@@ -83,11 +150,12 @@ def test_before_and_after_an_edit(kettle, connect):
 
 def test_candidates_move_on_and_follow_files_and_settings(kettle, connect):
     agent = connect(kettle)
-    assert [agent("candidates")[:7] for _ in range(4)] == [
+    assert [agent("candidates")[:7] for _ in range(5)] == [
         "# REQ-1",
         "# REQ-2",
         "# REQ-3",
         "No requ",
+        "# REQ-1",
     ]
     many = "".join(f"def descale_{n}(lamp):\n    lamp.limescale({n})\n" for n in range(20))
     kettle.write({"lib/more.py": many + "def long():\n" + "    water = water + 1\n" * 900})
@@ -122,6 +190,9 @@ def test_candidates_move_on_and_follow_files_and_settings(kettle, connect):
             {"source": "REQ-1", "target": REMIND, "linked": True, "reason": " "},
             "Give a reason",
         ),
+        ("context", {"path": "src"}, "src was not read: it is a folder"),
+        ("read", {"id": REMIND, "line": 99}, "ends at line 9"),
+        ("propose", {"source": "REQ-1", "target": [], "linked": True, "reason": "x"}, "one target"),
         ("check", {"page": 2}, "The last is 1"),
     ],
 )

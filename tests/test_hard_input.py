@@ -105,7 +105,7 @@ def test_the_cache_is_used_but_damage_and_age_are_only_misses(kettle, tmp_path):
     for path in (SPEC, CODE):
         os.utime(kettle.root / path, (1e9, 1e9))
     clean = kettle.json("list")
-    shards = [file for file in (tmp_path / "cache").rglob("*") if file.is_file()]
+    shards = [file for file in (tmp_path / "cache").rglob("[0-9]*") if file.is_file()]
     written = [file.stat().st_mtime_ns for file in shards]
     assert kettle.json("list") == clean
     assert [file.stat().st_mtime_ns for file in shards] == written != []

@@ -34,11 +34,11 @@ def in_file(path, **outcomes):
 
 
 PYTEST = {
-    **in_file("tests/test_heat.py", p=["test_boils", "TestLid.test_boils", "TestSmallLid.test_boils"], pp=["TestLid.TestHinge.test_opens"], f=["test_cuts_off", "test_starts"], s=["test_blinks", "test_measures"], fp=["test_warns"]),
+    **in_file("tests/test_heat.py", p=["test_boils", "TestLid.test_boils", "TestSmallLid.test_boils"], pp=["TestLid.TestHinge.test_opens"], f=["test_cuts_off", "test_starts"], n=["test_blinks", "test_measures"], fp=["test_warns"]),
     "tests/contract.py::Vessel.test_holds_water": "p", "tests/travel/test_heat.py::test_boils": "f", "tests/test_broken.py": "f",
 }  # fmt: skip
 SCRIPT = {
-    **in_file("tests/heat.test.js", p=["heat.boils", r"heat.doesn\'t pass 1.5 l (max) [a+b]", "heat.warns at 9 litres", "heat.fills a $cup.size cup"], pp=["heat.in %s.boils", "heat.ours to the ${side"], f=["heat.cuts off"], s=["heat.blinks"], fp=["heat.warns at %d litres"]),
+    **in_file("tests/heat.test.js", p=["heat.boils", r"heat.doesn\'t pass 1.5 l (max) [a+b]", "heat.warns at 9 litres", "heat.fills a $cup.size cup"], pp=["heat.in %s.boils", "heat.ours to the ${side"], f=["heat.cuts off"], n=["heat.blinks"], fp=["heat.warns at %d litres"]),
     "tests/travel.test.js::travel.boils": "f",
 }  # fmt: skip
 STARTS = {"tests/heat.test.js::starts": "p", "tests/travel.test.js::starts": "f"}
@@ -46,14 +46,14 @@ JAVA = "src/test/java/kettle"
 REAL = {
     "pytest/junit.xml": PYTEST,
     "pytest/with-files.xml": PYTEST,
-    "gtest/junit.xml": {**in_file("tests/heat_test.cc", p=["Heat.Boils"], f=["Heat.BoilsDry"], s=["Heat.DISABLED_Blinks", "Heat.Measures"], pp=["Scale.StartsAtZero", "Dial.Turns"], fpp=["Level.Warns"]), "tests/travel_test.cc::TravelHeat.Boils": "f"},
+    "gtest/junit.xml": {**in_file("tests/heat_test.cc", p=["Heat.Boils"], f=["Heat.BoilsDry"], n=["Heat.DISABLED_Blinks", "Heat.Measures"], pp=["Scale.StartsAtZero", "Dial.Turns"], fpp=["Level.Warns"]), "tests/travel_test.cc::TravelHeat.Boils": "f"},
     "jest/junit.xml": {**SCRIPT, None: "fp"},
     "jest/with-files.xml": {**SCRIPT, **STARTS, "tests/broken.test.js": "ff"},
     "vitest/junit.xml": {**SCRIPT, **STARTS, "tests/broken.test.js": "f"},
-    "go/junit.xml": {**in_file("heat/heat_test.go", p=["TestBoils"], f=["TestBoilsDry"], s=["TestBlinks"], ffpp=["TestWarns"]), "kettle_test.go::TestBoils": "p", "travel/heat/heat_test.go::TestBoils": "f", None: "f"},
-    "maven/TEST-*.xml": {**in_file(f"{JAVA}/HeatTest.java", p=["HeatTest.boils", "HeatTest.Lid.boils"], f=["HeatTest.cutsOff"], s=["HeatTest.blinks"], fp=["HeatTest.warns"]), f"{JAVA}/Vessel.java::Vessel.holdsWater": "p", f"{JAVA}/travel/HeatTest.java::HeatTest.boils": "f", f"{JAVA}/BrokenTest.java::BrokenTest": "f"},
+    "go/junit.xml": {**in_file("heat/heat_test.go", p=["TestBoils"], f=["TestBoilsDry"], n=["TestBlinks"], ffpp=["TestWarns"]), "kettle_test.go::TestBoils": "p", "travel/heat/heat_test.go::TestBoils": "f", None: "f"},
+    "maven/TEST-*.xml": {**in_file(f"{JAVA}/HeatTest.java", p=["HeatTest.boils", "HeatTest.Lid.boils"], f=["HeatTest.cutsOff"], n=["HeatTest.blinks"], fp=["HeatTest.warns"]), f"{JAVA}/Vessel.java::Vessel.holdsWater": "p", f"{JAVA}/travel/HeatTest.java::HeatTest.boils": "f", f"{JAVA}/BrokenTest.java::BrokenTest": "f"},
     "nextest/junit.xml": {**in_file("src/heat.rs", p=["tests.boils", "tests.settles"], f=["tests.boils_dry"]), "src/lib.rs::tests.boils": "p", "src/main.rs::tests.boils": "p", "tests/heat.rs::tests.boils": "f"},
-    "robot/junit.xml": {**in_file("tests/01__water_heat.robot", p=["Boils 1.5 l (full)"], f=["Starts"]), "tests/travel.robot::Starts": "s"},
+    "robot/junit.xml": {**in_file("tests/01__water_heat.robot", p=["Boils 1.5 l (full)"], f=["Starts"]), "tests/travel.robot::Starts": "n"},
 }  # fmt: skip
 
 
@@ -104,17 +104,17 @@ def test_a_failure_has_a_label_and_a_message(reports, label, message):
     ('<testcase name="a"><flakyFailure/><flakyError/></testcase>', "passed"),
     ('<testcase name="a"><rerunError/></testcase>', "failed"),
     ('<testcase name="a"><skipped/><error/></testcase>', "failed"),
-    ('<testcase name="a" status="notrun"/><testcase name="b" status="disabled"/>', "skipped skipped"),
+    ('<testcase name="a" status="notrun"/><testcase name="b" status="disabled"/>', "not run,not run"),
     ('<testcase name="a" status="fail"/>', "failed"),
     ('<testcase name="a"><system-out>\x1b[31m</system-out></testcase>', "passed"),
     ('<testsuite><testsuite><testcase name="a"/></testsuite></testsuite>', "passed"),
-    ('<testcase name="a"/><error message="tear-down failed"/>', "passed failed"),
-    ('<testsuite errors="1"><testcase name="a"/></testsuite>', "passed failed"),
+    ('<testcase name="a"/><error message="tear-down failed"/>', "passed,failed"),
+    ('<testsuite errors="1"><testcase name="a"/></testsuite>', "passed,failed"),
     ("", ""),
 ])  # fmt: skip
 def test_outcomes(content, outcomes):
     run = junit.read(f'<testsuite xmlns="urn:results">{content}</testsuite>'.encode())
-    assert [case.outcome for case in run.cases] == outcomes.split()
+    assert ",".join(case.outcome for case in run.cases) == outcomes
 
 
 @pytest.mark.parametrize(("stamps", "hour"), [
@@ -222,7 +222,7 @@ def test_a_copy_inside_the_workspace_is_not_the_workspace(mixed):
 
 def test_a_table_does_not_pass_for_a_skipped_test_of_the_same_title(mixed):
     case = passed("tests/lid.test.js", "lid > opens")
-    skipped = Case(classname=case.classname, name=case.name, outcome=Outcome.SKIPPED)
+    skipped = Case(classname=case.classname, name=case.name, outcome=Outcome.NOT_RUN)
     assert ids([case], mixed) == ["tests/lid.test.js::lid.opens"]
     assert match([case, skipped], mixed)[0].why.startswith("it could be tests/lid.test.js::")
 

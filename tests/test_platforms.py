@@ -154,8 +154,8 @@ os.fstat = fstat
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "libraries"), prepend=os.pathsep)
 
     def written():
-        files = (file for file in (tmp_path / "cache").rglob("*") if file.is_file())
-        return {file: file.stat().st_mtime_ns for file in files}
+        shards = (tmp_path / "cache").rglob("[0-9]*")
+        return {file: file.stat().st_mtime_ns for file in shards if file.is_file()}
 
     for path in KETTLE:  # files that were written just now are not kept
         os.utime(kettle.root / path, (1e9, 1e9))

@@ -120,8 +120,9 @@ def test_a_sheet_does_not_drop_a_link_that_was_accepted_meanwhile(kettle, start)
 )
 def test_only_rows_that_fit_the_terminal_are_rejected(kettle, monkeypatch, lines, states):
     monkeypatch.setenv("LINES", lines)
-    kettle.run("review", "REQ-3", typed="1\r\n")
+    shown = kettle.run("review", "REQ-3", typed="1\r\n").stdout
     assert sorted(kettle.states().values()) == states
+    assert ("rejects none" in shown) == ("rejected" not in states)
 
 
 def test_the_overview_has_the_faults_of_the_gate(kettle, start):

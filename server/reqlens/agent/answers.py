@@ -164,6 +164,9 @@ def impact(view: View, found: Impact, guesses: Sequence[Link]) -> list[str]:
         changes = "; ".join(wording.in_short(d.lines) or d.summary for d in link.differences)
         verdict = f" [{link.proposal.signature}]" if link.proposal else ""
         lines.append(f"- {link.source.id} → {link.target.id}: {changes or link.state}{verdict}")
+    if dangling := view.snapshot.matrix.dangling:
+        lines.append(f"\n# Accepted links that have lost an end ({len(dangling)})")
+        lines += [f"- {placed.ruling.decision}" for placed in dangling]
     for title, header, rows in impact_tables(found, guesses):
         lines += [f"\n# {title} ({len(rows)}): {' | '.join(header).lower()}"]
         lines += [f"- {' | '.join(map(str, row))}" for row in rows]
@@ -172,6 +175,7 @@ def impact(view: View, found: Impact, guesses: Sequence[Link]) -> list[str]:
 
 def check(checked: gate.Checked) -> list[str]:
     faults = prose.counted(len(checked.failing), "fault")
+    faults += f"; {checked.excused:,} excused by the baseline" * bool(checked.excused)
     lines = [f"The gate {'fails' if checked.failing else 'passes'}: {faults}.", *checked.notes]
     if any(isinstance(fault.cause, Link) for fault in checked.failing):
         lines.append("Only a person can confirm a link. You can `propose` whether it holds.")
@@ -189,7 +193,8 @@ def tags(
     lines = []
     for item, likely in zip(items, found, strict=True):
         has = ", ".join(tag.name for tag in item.tags)
-        lacks = ", ".join(f"{tag.name} {tag.shown_strength}" for tag in likely)
+        worthwhile = (tag for tag in likely if tag.strength is None or tag.strength >= _FAINT)
+        lacks = ", ".join(f"{tag.name} {tag.shown_strength}" for tag in worthwhile)
         lines.append(
             f"{item.caption} ({item.location}) has: {has or 'none'}; suggested: {lacks or 'none'}"
         )

@@ -11,9 +11,18 @@ from pydantic import Field
 from reqlens.agent import answers
 from reqlens.errors import ReqlensError
 from reqlens.index import lookup
-from reqlens.model import Artifact
+from reqlens.model import Artifact, SourceFile
 from reqlens.report import runners
-from reqlens.service import discovery, gate, proposing, queries, reporting, sheets, tagging
+from reqlens.service import (
+    deciding,
+    discovery,
+    gate,
+    proposing,
+    queries,
+    reporting,
+    sheets,
+    tagging,
+)
 from reqlens.service.polled import PolledWorkspace
 from reqlens.service.view import View
 from reqlens.trace import impact
@@ -25,6 +34,7 @@ Runner = Literal["", "pytest", "gtest", "jest", "vitest", "go", "maven", "nextes
 
 _ROWS = 8
 _TAGS = 5
+_ALL_OFFERED = "No requirement is left. Another call starts again with those that have no proposal."
 
 
 class Tools:
@@ -32,6 +42,8 @@ class Tools:
         self._workspace = workspace
         self._offered: set[str] = set()
         """The requirements that `candidates` has shown, so that it moves on."""
+        self._shown: dict[str, str] = {}
+        """By id, the version that the agent was last shown."""
 
     def status(self) -> str:
         """Coverage of the requirements, the faults that fail CI, and what to do next."""
@@ -58,7 +70,7 @@ class Tools:
         if line and not (here := file.artifact_at(line - 1)):
             last = max(artifact.last_line for artifact in file.artifacts) + 1
             raise ReqlensError(f"Nothing is at line {line}. What {path} holds ends at line {last}.")
-        found = [here] if line and here else file.artifacts
+        found = _governing(file, here, line - 1) if line and here else file.artifacts
         return answers.paged(answers.context(view, found), page)
 
     def candidates(
@@ -90,8 +102,11 @@ class Tools:
         )
         sheet = sheets.sheet(view, request)
         if not sheet.requirement:
-            return discovery.nothing_found(view.snapshot) or "No requirement is left to go through."
+            self._offered.clear()
+            return discovery.nothing_found(view.snapshot) or _ALL_OFFERED
         self._offered.add(sheet.requirement.id)
+        units = (row.link.target for row in (*sheet.code, *sheet.tests, *sheet.found))
+        self._shown |= deciding.versions_of([sheet.requirement, *units])
         return answers.candidates(sheet, search, slice(_ROWS * (page - 1), _ROWS * page), page)
 
     def read(
@@ -102,7 +117,11 @@ class Tools:
     ) -> str:
         """The whole text of a function, test, file or requirement, with its links."""
         snapshot = self._workspace.current().snapshot
-        return answers.paged(answers.whole(snapshot, self._find(snapshot, id), line), page)
+        found = self._find(snapshot, id)
+        if line > (last := found.last_line + 1):
+            raise ReqlensError(f"{found.id} ends at line {last}.")
+        self._shown[found.id] = found.version
+        return answers.paged(answers.whole(snapshot, found, line), page)
 
     def propose(
         self,
@@ -128,12 +147,15 @@ class Tools:
         item = self._find(workspace.snapshot, source)
         typed = [target] if isinstance(target, str) else target
         others = [self._find(workspace.snapshot, each) for each in typed]
+        for end in (item, *others):
+            if self._shown.get(end.id, end.version) != end.version:
+                raise ReqlensError(f"{end.id} has changed since you saw it. `read` it first.")
         links = proposing.propose(
             workspace, item, others, linked=linked, reason=reason, client=name
         )
         pairs = "; ".join(f"{link.source.id} → {link.target.id}" for link in links)
         verdict = "for" if linked else "against"
-        return f"Proposed {verdict}: {pairs or 'nothing'}. A person must confirm it."
+        return f"Proposed {verdict}: {pairs}. A person must confirm it."
 
     def impact(
         self,
@@ -177,7 +199,7 @@ class Tools:
         items = (
             tagging.items_below(snapshot, self._relative(path))
             if path
-            else snapshot.catalog.names.work_items
+            else [item for item in snapshot.catalog.names.work_items if not item.inactive]
         )
         if not (items := items or ([self._find(snapshot, path)] if path else [])):
             raise ReqlensError(f"No work items were found in {self._workspace.root}.")
@@ -196,3 +218,9 @@ class Tools:
 
     def _find(self, snapshot: Snapshot, name: str) -> Artifact:
         return lookup.find(snapshot.catalog, self._relative(name) if os.path.isabs(name) else name)
+
+
+def _governing(file: SourceFile, here: Artifact, line: int) -> list[Artifact]:
+    """A constant is part of each unit that names it."""
+    users = [a for a in file.artifacts if any(first <= line <= last for first, last in a.constants)]
+    return [a for a in file.artifacts if a.encloses(here) or a in users] if users else [here]

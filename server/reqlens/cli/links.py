@@ -100,7 +100,7 @@ def accept(
         counts = {"accepted": accepted, "rejected": len(chosen) - accepted}
         said = f"Accepted {prose.counted(accepted, 'link')} and rejected {counts['rejected']:,}."
     else:
-        chosen = deciding.confirm(workspace, of, declared=declared, stale=stale)
+        chosen = _confirm_links(workspace, of, declared=declared, stale=stale)
         counts = {"reviewed": len(chosen)}
         said = f"Marked {prose.counted(len(chosen), 'link')} reviewed."
     if as_json:
@@ -112,12 +112,21 @@ def accept(
             console.note(caveat)
 
 
+def _confirm_links(
+    workspace: Workspace, of: Artifact | None, *, declared: bool, stale: bool
+) -> list[Link]:
+    proposed = workspace.snapshot.proposed
+    chosen = deciding.confirm(workspace, of, declared=declared, stale=stale)
+    for link in (proposed[link.pair] for link in chosen if link.pair in proposed):
+        if link.proposal and not link.proposal.linked:
+            console.note(f"Confirmed {link.source.id} → {link.target.id}, though {link.proposal}")
+    return chosen
+
+
 def _confirm_proposals(workspace: Workspace, of: Artifact | None) -> list[Link]:
     confirmed = proposing.confirm(workspace, of)
-    for link in confirmed.left:
-        console.note(
-            f"{link.declarations[0].location}: {link.proposal} To agree, remove the marker."
-        )
+    for cause in confirmed.left:
+        console.note(cause)
     return confirmed.links
 
 
@@ -130,7 +139,6 @@ def reject(ends: tuple[str, ...], as_json: bool) -> None:
 
 
 def _decide(workspace: Workspace, ends: tuple[str, ...], *, is_linked: bool, as_json: bool) -> Link:
-
     first, second = (console.artifact_named(workspace, end) for end in ends)
     decided = deciding.decide_as_seen(workspace, [(first.id, second.id, is_linked)], {})
     (link,) = decided.links
@@ -146,7 +154,6 @@ def _decide(workspace: Workspace, ends: tuple[str, ...], *, is_linked: bool, as_
 
 
 def _write_marker(workspace: Workspace, link: Link) -> None:
-
     read = cache(partial(disk.read, workspace.snapshot.contents))
     if not (edit := deciding.marker_for(workspace.snapshot, link, read)):
         raise ReqlensError(
@@ -160,7 +167,6 @@ def _write_marker(workspace: Workspace, link: Link) -> None:
 @console.json_option
 def undo(as_json: bool) -> None:
     """Take back your latest decision. Repeat it to go further back."""
-
     action = deciding.undo(console.open_workspace())
     if as_json:
         console.print_json(schema.undone_json(action))

@@ -18,6 +18,7 @@ from reqlens.service.workspace import Workspace
 _LABELS = "1234567890abcdefghijklmnortvwxyz"
 _KEYS = {key: key for key in f"{_LABELS}psu/"} | {"\r": "\n", "\n": "\n"}
 _PROMPT = "[1-0] tick  [Enter] confirm  [/] search  {}[s]kip  [u]ndo  [q]uit"
+_TOO_TALL = "The rows do not fit the terminal, so Enter rejects none of them."
 _LINES_OF_REQUIREMENT = 6
 _OTHER_LINES = 7
 _MOST_LINES_OF_CODE = 4
@@ -65,7 +66,9 @@ def _fill_in(view: View, request: Request) -> tuple[str, Sheet, list[str]]:
             links = (row.link for row in rows.values())
             ticked, is_new = [x.target.id for x in links if x.proposal and x.proposal.linked], False
         screen.clear()
-        screen.print(_drawn(sheet, rows, ticked, screen.height))
+        screen.print(drawn := _drawn(sheet, rows, ticked))
+        if not (sheet.found or _fits(drawn)):
+            screen.print(Text(_TOO_TALL))
         key = keys.read_key(_KEYS)
         if key == "/":
             search = keys.read_line("Search code and tests for: ")
@@ -92,9 +95,8 @@ def _labelled(sheet: Sheet) -> dict[str, Row]:
 def _confirm(workspace: Workspace, sheet: Sheet, ticked: list[str]) -> str:
     """Unticked rows are rejected only if the whole sheet was on the screen."""
     assert sheet.requirement
-    rows, screen = _labelled(replace(sheet, found=())), Console()
-    lines = screen.render_lines(_drawn(sheet, rows, ticked, screen.height))
-    shown = (row.link.target for row in rows.values() if len(lines) < screen.height)
+    rows = _labelled(replace(sheet, found=()))
+    shown = [row.link.target for row in rows.values()] * _fits(_drawn(sheet, rows, ticked))
     ticks = (row.link.target for row in (*sheet.code, *sheet.tests) if row.link.target.id in ticked)
     targets = {target.id: target for target in (*shown, *ticks)}
     answers = [(sheet.requirement.id, id_, id_ in ticked) for id_ in targets]
@@ -105,9 +107,14 @@ def _confirm(workspace: Workspace, sheet: Sheet, ticked: list[str]) -> str:
     return decided.action.id if decided.action else ""
 
 
-def _drawn(sheet: Sheet, rows: dict[str, Row], ticked: list[str], height: int) -> Group:
+def _fits(drawn: Group) -> bool:
+    screen = Console()
+    return len(screen.render_lines(drawn)) < screen.height
+
+
+def _drawn(sheet: Sheet, rows: dict[str, Row], ticked: list[str]) -> Group:
     assert sheet.requirement
-    lines = []
+    screen, lines = Console(), []
     if sheet.linked:
         linked = ", ".join(link.target.label + " (stale)" * link.stale for link in sheet.linked)
         lines.append(Text(f"Linked: {prose.printable(linked)}"))
@@ -115,7 +122,7 @@ def _drawn(sheet: Sheet, rows: dict[str, Row], ticked: list[str], height: int) -
         Text(f"{sheet.covered:,} of {prose.counted(sheet.total, 'requirement')} covered")
     )
     top = Group(progress, panel(sheet.requirement, sheet.passage, _LINES_OF_REQUIREMENT))
-    room = (height - len(Console().render_lines(top)) - _OTHER_LINES) // max(1, len(rows)) - 1
+    room = (screen.height - len(screen.render_lines(top)) - _OTHER_LINES) // max(1, len(rows)) - 1
     heading = ""
     for label, row in rows.items():
         is_found = any(row is found for found in sheet.found)

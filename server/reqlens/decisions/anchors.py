@@ -47,6 +47,12 @@ def locate(anchor: Anchor, catalog: Catalog) -> Artifact | None:
     return named if is_only_a_copy else moved or named or _by_resemblance(anchor, catalog)
 
 
+def unchanged(anchor: Anchor, catalog: Catalog) -> Artifact | None:
+    """Wherever it is now, and whatever it is called."""
+    found = locate(anchor, catalog)
+    return found if found and is_current(anchor, found) else None
+
+
 def is_current(anchor: Anchor, artifact: Artifact) -> bool:
     return anchor.fingerprint == artifact.fingerprint and anchor.revision == artifact.revision
 

@@ -1,16 +1,16 @@
 """What coding agents have proposed. It is kept apart from the decisions, which only people make."""
 
 import os
+import secrets
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
 from reqlens.config import DATA_FOLDER
-from reqlens.decisions.records import Stored
+from reqlens.decisions.records import Anchor, Stored
 from reqlens.errors import ReqlensError
 from reqlens.text.decoding import decode
-from reqlens.text.fingerprints import text_digest
 from reqlens.writing import replace_file
 
 FOLDER = f"{DATA_FOLDER}/proposals"
@@ -19,17 +19,12 @@ LONGEST_REASON = 400
 _LARGEST_FILE = 100_000
 
 
-class End(Stored, frozen=True):
-    id: str
-    version: str
-
-
 class Proposal(Stored, frozen=True, kw_only=True):
     format: int
     client: str
     time: str
-    source: End
-    target: End
+    source: Anchor
+    target: Anchor
     linked: bool
     reason: str
     rulings: tuple[str, ...] = ()
@@ -44,7 +39,7 @@ class Proposal(Stored, frozen=True, kw_only=True):
 
 
 class Proposals:
-    """One file for each pair and client, which that client's next proposal replaces."""
+    """One new file for each, never changed or deleted, so that branches merge cleanly."""
 
     def __init__(self, root: Path) -> None:
         self._folder = root / FOLDER
@@ -74,8 +69,7 @@ class Proposals:
     def write(self, proposal: Proposal) -> None:
         if self._folder.is_symlink() or self._folder.parent.is_symlink():
             raise ReqlensError(f"The proposal was not saved: {FOLDER} is behind a symbolic link.")
-        key = repr((sorted((proposal.source.id, proposal.target.id)), proposal.client))
-        file = self._folder / f"{text_digest(key)}.json"
+        file = self._folder / f"{proposal.time[:10]}_{secrets.token_hex(6)}.json"
         replace_file(file, msgspec.json.format(msgspec.json.encode(proposal), indent=2) + b"\n")
         self._files[file.name] = file.stat().st_mtime_ns, proposal
 

@@ -1,5 +1,8 @@
 """What a decision file holds. `files` says how it is laid out."""
 
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 
 from msgspec import Struct
@@ -74,3 +77,12 @@ class Action(Stored, frozen=True, kw_only=True):
     origin: Origin
     decisions: tuple[Decision, ...] = ()
     undoes: str = ""
+
+
+def time_after(earlier: Iterable[str]) -> str:
+    """Now, or later if the clock was set back, so that the newest record sorts last."""
+    now = datetime.now(UTC)
+    with suppress(ValueError, OverflowError):
+        latest = datetime.fromisoformat(max(earlier, default="")).astimezone(UTC)
+        now = max(now, latest + timedelta(microseconds=1))
+    return now.strftime("%Y-%m-%dT%H:%M:%S.%fZ")

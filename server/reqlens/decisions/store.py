@@ -7,7 +7,6 @@ import secrets
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 
@@ -17,14 +16,13 @@ from msgspec.structs import replace
 from reqlens import limits
 from reqlens.config import DATA_FOLDER
 from reqlens.decisions import files
-from reqlens.decisions.records import FORMAT, Action, Decision, Origin
+from reqlens.decisions.records import FORMAT, Action, Decision, Origin, time_after
 from reqlens.errors import ReqlensError
 from reqlens.git import commands
 from reqlens.text.decoding import decode
 
 FOLDER = f"{DATA_FOLDER}/decisions"
 _LONGEST_NAME_PART = 32
-_TIME = "%Y-%m-%dT%H:%M:%S.%fZ"
 
 
 class Store:
@@ -72,7 +70,7 @@ class Store:
             format=FORMAT,
             id=secrets.token_hex(6),
             author=self.author,
-            time=self._next_time(),
+            time=time_after(a.time for a in self.actions if a.author == self.author),
             origin=origin,
             decisions=tuple(decisions),
             undoes=undoes,
@@ -112,16 +110,6 @@ class Store:
             return str(error)
         except (OSError, msgspec.DecodeError, RecursionError) as error:
             return f"it is damaged ({error})"
-
-    def _next_time(self) -> str:
-        """After the author's latest action even if the clock was set back, for undo's sake."""
-        now = datetime.now(UTC)
-        latest = max((a.time for a in self.actions if a.author == self.author), default="")
-        with suppress(ValueError, OverflowError):
-            now = max(
-                now, datetime.fromisoformat(latest).astimezone(UTC) + timedelta(microseconds=1)
-            )
-        return now.strftime(_TIME)
 
     def _write_durably(self, name: str, data: bytes) -> None:
         for folder in (self._folder.parent, self._folder):

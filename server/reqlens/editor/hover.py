@@ -7,8 +7,8 @@ from reqlens.editor import navigation
 from reqlens.edits.buffer import Buffer
 from reqlens.model import Artifact, Kind, Role, Shape, Span, Tag
 from reqlens.service.view import View
+from reqlens.sources.junit import Outcome
 from reqlens.trace.link import Link, State
-from reqlens.trace.results import Outcome
 from reqlens.trace.snapshot import Snapshot
 
 _LISTED = 8

@@ -10,8 +10,8 @@ from reqlens.editor.results import Command, Lens, Verb
 from reqlens.edits.buffer import Buffer
 from reqlens.model import Artifact, Shape
 from reqlens.service.view import View
+from reqlens.sources.junit import Outcome
 from reqlens.trace.link import Link, State
-from reqlens.trace.results import Outcome
 
 _ROW_WIDTH = 100
 _GAP = len(" | ")

@@ -8,8 +8,9 @@ from reqlens.git import commands
 from reqlens.git.objects import Blob, is_unchanged
 
 _SETTINGS = r"^core\.(excludesfile|ignorecase|sparsecheckout)$"
-STATE_FILES = ("info/exclude", "HEAD", "index", "logs/HEAD", "packed-refs", "FETCH_HEAD", "config")
-"""In git's own folder. One of them changes with whatever reqlens asks git."""
+_BRANCHES = "packed-refs", "refs/heads", "refs/remotes", "reftable"
+STATE_FILES = "info/exclude", "HEAD", "index", "logs/HEAD", "FETCH_HEAD", "config", *_BRANCHES
+"""In git's own folder. One of them, or a folder in one, changes with whatever reqlens asks git."""
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,16 @@ class Checkout:
     state_files: tuple[Path, ...] = field(compare=False)
 
     def state(self) -> list[int]:
-        return [
-            os.stat(file).st_mtime_ns if os.path.exists(file) else 0 for file in self.state_files
-        ]
+        """git replaces a branch's file to move it, which stamps the folder."""
+        folders = [Path(folder) for path in self.state_files for folder, _, _ in os.walk(path)]
+        return [_time_of(path) for path in (*self.state_files, *folders)]
+
+
+def _time_of(path: Path) -> int:
+    try:
+        return os.stat(path).st_mtime_ns
+    except OSError:
+        return 0
 
 
 def inspect(folder: Path) -> Checkout | None:

@@ -23,29 +23,28 @@ class OpenDocument:
     folder: LiveWorkspace
     text: str
     pin: Pin = field(default_factory=Pin)
-    _readable: Buffer | None = None
-    """The latest text that could be read, which stands in while a bracket is open."""
+    _readable: str = field(init=False)
+    """The latest text that could be read, from which a stand-in is made while a bracket is open."""
+    _stand_in: str | None = None
     _is_overlaid: bool = False
     _pause: asyncio.TimerHandle | None = None
     _read: tuple[object, Buffer] | None = None
 
     def __post_init__(self) -> None:
-        self._first_text = self._text_to_index = self.text
+        self._readable = self.text
 
     def buffer(self, view: View) -> Buffer:
         """Reads the text once for all requests, until it or the index's version of it changes."""
         contents = view.snapshot.contents
         basis = self.text, contents.discovery, contents.catalog.files.get(self.path)
         if not self._read or self._read[0] != basis:
-            self._readable = self._readable or self._buffer_of(self._first_text, contents)
             draft = self._buffer_of(self.text, contents)
-            stand_in = unfinished.stand_in(draft, self._readable)
-            readable = self._buffer_of(stand_in, contents) if stand_in else draft
-            self._readable = self._readable if stand_in else draft
-            self._read, self._text_to_index = (
-                (basis, Buffer(self.text, readable.file)),
-                readable.text,
-            )
+            self._stand_in = unfinished.stand_in(draft, self._buffer_of(self._readable, contents))
+            if self._stand_in:
+                draft = Buffer(self.text, self._buffer_of(self._stand_in, contents).file)
+            else:
+                self._readable = self.text
+            self._read = basis, draft
         return self._read[1]
 
     def _buffer_of(self, text: str, contents: Contents) -> Buffer:
@@ -53,8 +52,7 @@ class OpenDocument:
 
     def edit(self, text: str, after_pause: Callable[[], None]) -> None:
         """The index takes in the unsaved text once the typing stops."""
-        self.text = self._text_to_index = text
-        self._read = None
+        self.text, self._stand_in, self._read = text, None, None
         self._cancel_pause()
 
         def paused() -> None:
@@ -69,7 +67,7 @@ class OpenDocument:
             self._is_overlaid = True
             if self.folder.view:
                 self.buffer(self.folder.view)
-            self.folder.set_unsaved(self.path, self._text_to_index)
+            self.folder.set_unsaved(self.path, self._stand_in or self.text)
 
     def release(self) -> None:
         """Hands the file back to the disk, once it is saved or closed."""

@@ -7,11 +7,12 @@ from pathlib import Path
 from reqlens.git.checkout import STATE_FILES
 
 _UNWATCHED = frozenset({"node_modules", "__pycache__"})
+_GIT_STATE = tuple(f".git/{name}/" for name in STATE_FILES)
 
 
 def is_of_interest(path: str) -> bool:
-    """In git's own folder, only what a commit or a switch of branches changes."""
-    return not path.startswith(".git/") or path.removeprefix(".git/") in STATE_FILES
+    """In git's own folder, only what changes with a commit or a branch."""
+    return not path.startswith(".git/") or f"{path}/".startswith(_GIT_STATE)
 
 
 def _is_watched(path: Path) -> bool:

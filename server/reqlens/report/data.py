@@ -11,12 +11,12 @@ from reqlens.decisions.store import FOLDER
 from reqlens.git import commands, objects
 from reqlens.model import Artifact, Kind, Role
 from reqlens.sources import attributes, ids, junit
+from reqlens.sources.junit import Outcome
 from reqlens.trace import backward, coverage
 from reqlens.trace.coverage import Status
 from reqlens.trace.fault import Fault
 from reqlens.trace.link import Link, State
 from reqlens.trace.release import Release
-from reqlens.trace.results import Outcome
 from reqlens.trace.revisions import differing_files
 from reqlens.trace.snapshot import Snapshot
 

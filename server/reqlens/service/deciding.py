@@ -15,7 +15,7 @@ from reqlens.index import lookup
 from reqlens.model import Artifact, Shape
 from reqlens.service import discovery
 from reqlens.service.workspace import Workspace
-from reqlens.trace.link import Answer, Link, State, abstract_first, pair_of
+from reqlens.trace.link import Answer, Link, Pair, State, abstract_first, pair_of
 from reqlens.trace.placed import Placed
 from reqlens.trace.snapshot import Snapshot
 
@@ -40,15 +40,24 @@ class Imported:
 
 
 def decide(
-    workspace: Workspace, answers: Iterable[Answer], origin: Origin = Origin.REVIEW
+    workspace: Workspace,
+    answers: Iterable[Answer],
+    origin: Origin = Origin.REVIEW,
+    proposed: Mapping[Pair, Link] = {},
 ) -> Action | None:
-    """Records all of the answers or none. Returns None if they were all on record already."""
+    """Records all of the answers or none. Returns None if they were all on record already.
+
+    `proposed` has the proposals that the user was answering.
+    """
     workspace.notice(())
     snapshot = workspace.snapshot
     unique = {pair_of(answer[0].id, answer[1].id): answer for answer in answers}
     news = {
         p: _decision(snapshot, *a) for p, a in unique.items() if not _is_on_record(snapshot, *a)
     }
+    for pair in news.keys() & proposed.keys():
+        if (proposal := proposed[pair].proposal) and proposal.linked == unique[pair][2]:
+            news[pair] = replace(news[pair], proposed_by=proposal.client)
     # A review that has lost its marker is retired with the last of the links that it keeps stale.
     for id_, heirs in snapshot.matrix.heirs.items():
         if heirs <= news.keys():
@@ -70,6 +79,7 @@ def decide_as_seen(
     """
     names = {*seen, *(end for answer in answers for end in answer[:2])}
     paths = {a.path for name in names for a in lookup.matches(workspace.snapshot.catalog, name)}
+    proposed = workspace.snapshot.proposed
     workspace.notice(paths)
     catalog, matrix = workspace.snapshot.catalog, workspace.snapshot.matrix
     changed = [id_ for id_ in seen if not (found := catalog.get(id_)) or found.version != seen[id_]]
@@ -90,7 +100,7 @@ def decide_as_seen(
         {pair_of(a.id, b.id) for a, b, _ in ends}
     ):
         raise ReqlensError("A link cannot be both accepted and rejected.")
-    action, snapshot = decide(workspace, ends), workspace.snapshot
+    action, snapshot = decide(workspace, ends, proposed=proposed), workspace.snapshot
     links = [snapshot.matrix.links[pair_of(first.id, second.id)] for first, second, _ in ends]
     return Decided(links, action, next(filter(None, (caveat_on(snapshot, x) for x in links)), ""))
 
@@ -232,10 +242,7 @@ def _decision(snapshot: Snapshot, first: Artifact, second: Artifact, is_linked: 
         )
     in_favour = Verdict.REVIEWED if is_declared else Verdict.ACCEPTED
     source, target = (link.source, link.target) if link else oriented(snapshot, first, second)
-    waiting = snapshot.proposed.get(pair_of(first.id, second.id))
-    proposal = waiting.proposal if waiting else None
     return Decision(
-        proposed_by=proposal.client if proposal and proposal.linked == is_linked else "",
         verdict=in_favour if is_linked else Verdict.REJECTED,
         source=anchor_of(source, catalog),
         target=anchor_of(target, catalog),

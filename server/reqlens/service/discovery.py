@@ -31,7 +31,7 @@ def explain(snapshot: Snapshot, path: str) -> str:
     if not os.path.lexists(full_path):
         return "not read: there is no such file, and no artifact has that id"
     if full_path.is_dir() and not full_path.is_symlink():
-        return "it is a folder; name a file in it"
+        return "not read: it is a folder; name a file in it"
     assignment = snapshot.contents.discovery.assign(path)
     cause = assignment if isinstance(assignment, str) else "it is a symbolic link or a special file"
     return f"not read: {cause}"

@@ -223,6 +223,6 @@ class Workspace:
             self._store.faults,
             doubt,
             self._results,
-            proposed.still_open(self._proposals.all, contents.catalog, self._matrix),
+            proposed.still_open(self._proposals.all, contents, self._matrix),
             self._proposals.damaged,
         )

@@ -30,7 +30,7 @@ class NotJUnit(Unreadable):
 class Outcome(StrEnum):
     FAILED = "failed"
     PASSED = "passed"
-    SKIPPED = "skipped"
+    NOT_RUN = "not run"
 
 
 class Case(Record, kw_only=True):
@@ -119,7 +119,7 @@ def _case(element: Element, suite: str, file: str) -> Case:
     if cause is not None or states & _FAILED:
         outcome = Outcome.FAILED
     elif (cause := element.find("skipped")) is not None or states & _NOT_RUN:
-        outcome = Outcome.SKIPPED
+        outcome = Outcome.NOT_RUN
     return Case(
         name=element.get("name", "").strip(),
         classname=element.get("classname", "").strip(),

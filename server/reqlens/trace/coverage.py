@@ -6,10 +6,10 @@ from enum import StrEnum
 
 from reqlens.model import Artifact, Role
 from reqlens.sources import attributes, clauses
+from reqlens.sources.junit import Outcome
 from reqlens.trace import needs
 from reqlens.trace.levels import traced_items
 from reqlens.trace.link import Link, State
-from reqlens.trace.results import Outcome
 from reqlens.trace.snapshot import Snapshot
 
 

@@ -3,26 +3,40 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from reqlens.decisions import anchors
 from reqlens.decisions.proposals import Proposal
-from reqlens.index.catalog import Catalog
+from reqlens.model import Artifact
+from reqlens.trace.contents import Contents
 from reqlens.trace.link import Link, Pair, State, pair_of
 from reqlens.trace.matrix import Matrix
 
 
-def still_open(proposals: Iterable[Proposal], catalog: Catalog, matrix: Matrix) -> dict[Pair, Link]:
+def still_open(
+    proposals: Iterable[Proposal], contents: Contents, matrix: Matrix
+) -> dict[Pair, Link]:
     """The latest on each pair. One lapses when an end changes, and comes back with an undo."""
-    found = {}
+    latest = {}
     for proposal in proposals:
-        source, target = catalog.get(proposal.source.id), catalog.get(proposal.target.id)
+        source = anchors.unchanged(proposal.source, contents.catalog)
+        target = source and anchors.unchanged(proposal.target, contents.catalog)
         if not (source and target) or source.id == target.id:
             continue
         link = matrix.between(source, target)
-        versions = proposal.source.version, proposal.target.version
-        is_current = (source.version, target.version) == versions
-        if is_current and is_in_doubt(link) and rulings_of(link) == proposal.rulings:
+        if is_in_doubt(link) and rulings_of(link) == proposal.rulings:
             link = link or Link(source, target, State.PROPOSED)
-            found[pair_of(source.id, target.id)] = replace(link, proposal=proposal)
-    return found
+            latest[pair_of(source.id, target.id)] = replace(link, proposal=proposal)
+    return {
+        pair: link
+        for pair, link in latest.items()
+        if not (link.proposal and link.proposal.linked)
+        or not why_pointless(contents, link.source, link.target)
+    }
+
+
+def why_pointless(contents: Contents, *ends: Artifact) -> str:
+    """Why nobody should be asked to accept a link between them."""
+    causes = ((end, contents.declared.why_inactive(end)) for end in ends)
+    return next((f"A link to {end.id} would be no evidence: {x}." for end, x in causes if x), "")
 
 
 def is_in_doubt(link: Link | None) -> bool:

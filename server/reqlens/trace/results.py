@@ -3,27 +3,19 @@
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from enum import StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from reqlens.git import commands, objects
 from reqlens.git.objects import Blob
 from reqlens.model import Artifact, Kind, Shape
-from reqlens.sources import junit
-from reqlens.sources.junit import Case
+from reqlens.sources.junit import Case, Outcome
 from reqlens.trace.contents import Contents
 from reqlens.trace.matrix import Matrix
 from reqlens.trace.result_files import ResultFile
 
 if TYPE_CHECKING:
     from reqlens.trace.cases.matching import Match
-
-
-class Outcome(StrEnum):
-    FAILED = "failed"
-    PASSED = "passed"
-    NOT_RUN = "not run"
 
 
 class Results:
@@ -63,8 +55,7 @@ class Results:
         own = [
             case
             for other, case in self._by_path.get(test.path, ())
-            if test.encloses(other)
-            or (case.outcome is junit.Outcome.FAILED and other.encloses(test))
+            if test.encloses(other) or (case.outcome is Outcome.FAILED and other.encloses(test))
         ]
         for link in matrix.of(test) if test.shape is Shape.ITEM else ():
             partner = link.partner(test)
@@ -106,6 +97,6 @@ class _TestedTree:
 
 def outcome(some: Iterable[Case]) -> Outcome:
     found = {case.outcome for case in some}
-    if junit.Outcome.FAILED in found:
+    if Outcome.FAILED in found:
         return Outcome.FAILED
-    return Outcome.PASSED if junit.Outcome.PASSED in found else Outcome.NOT_RUN
+    return Outcome.PASSED if Outcome.PASSED in found else Outcome.NOT_RUN

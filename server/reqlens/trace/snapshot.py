@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 from reqlens.config import Config
 from reqlens.index.catalog import Catalog
 from reqlens.model import Role
+from reqlens.sources.junit import Outcome
 from reqlens.trace.contents import Contents
 from reqlens.trace.link import Link, Pair
 from reqlens.trace.matrix import Matrix
-from reqlens.trace.results import Outcome, Results
+from reqlens.trace.results import Results
 
 
 @dataclass(frozen=True)
