@@ -122,6 +122,16 @@ def test_the_cache_is_used_but_damage_and_age_are_only_misses(kettle, tmp_path):
     assert "REQ-5" in kettle.run("list").stdout
 
 
+def test_a_cache_that_the_gate_filled_serves_the_learner_too(formats, tmp_path, monkeypatch):
+    for file in formats.root.rglob("*"):
+        os.utime(file, (1e9, 1e9))
+    afresh = formats.artifacts()
+    report = formats.json("report")
+    assert formats.artifacts() == afresh
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "another"))
+    assert formats.json("report", "--suggestions") | {"suggestions": []} == report
+
+
 def test_nothing_that_the_workspace_configures_is_run(formats):
     trap = f"open({str(formats.root / 'ran')!r}, 'w').close()"
     formats.write(

@@ -294,7 +294,7 @@ class SourceFile(Record, kw_only=True):
     blob: str = ""
     """The name that git would give a file with this content."""
     language: str = ""
-    """The language in which its terms were stemmed."""
+    """The language in which its terms were stemmed. Empty if they were not counted."""
     vote: str = ""
     """The language that its prose seems to be in."""
     defines: bytes = b""

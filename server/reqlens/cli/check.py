@@ -27,7 +27,7 @@ def check(form: str, update_baseline: bool, no_baseline: bool, results: tuple[st
     Faults are stale, disputed and dangling links, duplicate ids, broken or incomplete markers,
     unreadable files, failed tests, and the rules of reqlens.toml. Suggestions play no part.
     """
-    snapshot = console.open_workspace(results).snapshot
+    snapshot = console.open_workspace(results, ranks=False).snapshot
     if update_baseline:
         gate.update_baseline(snapshot)
         console.note(f"Wrote {baseline.PATH}. Commit it.")

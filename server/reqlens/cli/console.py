@@ -43,14 +43,15 @@ _WIDEST_PADDING = 120
 """One huge cell must not pad every row of a piped table."""
 
 
-def open_workspace(results: Sequence[str] = ()) -> Workspace:
+def open_workspace(results: Sequence[str] = (), *, ranks: bool = True) -> Workspace:
+    runtime.tune()
     gc.set_threshold(100_000)
     root = find_root(Path.cwd())
     patterns = [
         p if os.path.isabs(p) else os.path.join(os.path.relpath(".", root), p) for p in results
     ]
     with progress_bar("Reading") as progress, runtime.building_what_lasts():
-        workspace = Workspace(root, progress, patterns)
+        workspace = Workspace(root, progress, patterns, ranks=ranks)
     if error := workspace.snapshot.contents.config_error:
         raise error
     found = (

@@ -56,7 +56,7 @@ def report(
         raise click.UsageError("Name an output file that ends in .html, .xlsx, .csv or .json.")
     if output:
         outputs.refuse_to_overwrite(output)
-    workspace = console.open_workspace(results)
+    workspace = console.open_workspace(results, ranks=suggestions)
     guesses = console.with_suggestions(workspace).suggestions if suggestions else None
     built = reporting.report(workspace.snapshot, guesses.suggested() if guesses else (), since)
     writers = {"json": _as_json, "csv": sheets.as_csv, "xlsx": sheets.as_xlsx, "html": page.as_html}

@@ -30,6 +30,7 @@ UNSETTLED: Stamp = (-1, 0, 0)
 """Matches no file, so the entry is read again at the next look."""
 
 _SHARDS = 64  # an edit rewrites one of them, not the whole cache
+_OWN_FILES = (".py", "weights.json")
 _LIBRARIES = ("tree_sitter", "snowballstemmer", "stop_words", "yaml", "msgspec")
 
 
@@ -106,7 +107,7 @@ def _seal(data: bytes | memoryview) -> bytes:
 
 @cache
 def _build() -> int:
-    package = Path(reqlens.__file__).parent
-    files = [*package.rglob("*.py"), *package.rglob("weights.json")]
-    files += [Path(spec.origin) for spec in map(find_spec, _LIBRARIES) if spec and spec.origin]
-    return crc32(repr([(f.stat().st_size, f.stat().st_mtime_ns) for f in sorted(files)]).encode())
+    tree = os.walk(os.path.dirname(reqlens.__file__))
+    files = [f"{at}/{name}" for at, _, names in tree for name in names if name.endswith(_OWN_FILES)]
+    files += [spec.origin for spec in map(find_spec, _LIBRARIES) if spec and spec.origin]
+    return crc32(repr([(s.st_size, s.st_mtime_ns) for s in map(os.stat, sorted(files))]).encode())

@@ -22,9 +22,9 @@ from reqlens.text.languages import Languages, commonest
 
 
 class FileIndex:
-    def __init__(self, root: Path, *, may_lie_dormant: bool = False) -> None:
+    def __init__(self, root: Path, *, may_lie_dormant: bool = False, ranks: bool = True) -> None:
         self._root = root
-        self._may_lie_dormant = may_lie_dormant
+        self._may_lie_dormant, self._ranks = may_lie_dormant, ranks
         self._cache = Cache(root)
         self._entries = self._cache.load()
         self.files: dict[str, SourceFile] = {}
@@ -143,7 +143,7 @@ class FileIndex:
         changed.sort(key=lambda assignment: assignment.path)
         paths = [assignment.path for assignment in changed]
         votes = self._votes(paths)
-        if not self._entries:  # a sample spares most files from being stemmed twice
+        if self._ranks and not self._entries:  # a sample spares most files from being stemmed twice
             prose = [assignment for assignment in changed if assignment.format != "code"]
             self._load(prose[:: len(prose) // 20 + 1], no_progress)
             self.languages = self._detect_languages()
@@ -180,11 +180,14 @@ class FileIndex:
 
     def _settle_languages(self, progress: Progress) -> None:
         self.languages = self._detect_languages()
-        self._load(self._in_the_wrong_language(), progress)
+        if self._ranks:
+            self._load(self._in_the_wrong_language(), progress)
 
     def _load(self, assignments: list[Assignment], progress: Progress) -> None:
         earlier = {a.path: self._entries.pop(a.path, None) for a in assignments}
-        jobs = [(a, self._language_for(a, earlier[a.path])) for a in assignments]
+        jobs = [
+            (a, self._language_for(a, earlier[a.path]) if self._ranks else "") for a in assignments
+        ]
         for done, entry in enumerate(loading.load(self._root, jobs), 1):
             self._entries[entry.file.path] = entry
             progress(done, len(jobs))
@@ -210,7 +213,7 @@ class FileIndex:
         return [
             entry.assignment
             for entry in self._entries.values()
-            if entry.file.artifacts
+            if (entry.file.artifacts or entry.file.clauses)
             and entry.file.language != self.languages.of(_kind_in(entry.file))
         ]
 

@@ -50,7 +50,7 @@ def check(snapshot: Snapshot, *, use_baseline: bool = True) -> Checked:
     for fault in _uncommitted(snapshot):
         (checked.failing if _fails(fault, snapshot) else checked.warnings).append(fault)
     for folder in discovery.sub_projects(snapshot):
-        inner = Workspace(snapshot.contents.root / folder)
+        inner = Workspace(snapshot.contents.root / folder, ranks=False)
         inner.save_cache()
         _take_in(checked, folder, check(inner.snapshot, use_baseline=use_baseline))
     return checked

@@ -1,4 +1,4 @@
-"""Sets up the interpreter for a long-lived process that answers while it computes."""
+"""Sets up the interpreter for a process that answers while it computes."""
 
 import gc
 import sys
@@ -9,7 +9,8 @@ _OBJECTS_PER_COLLECTION = 20_000
 
 
 def tune() -> None:
-    sys.setswitchinterval(0.0005)  # requests must not wait long behind the background threads
+    # Requests, and the pipes of worker processes, must not wait long behind a busy thread.
+    sys.setswitchinterval(0.0005)
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
 
 

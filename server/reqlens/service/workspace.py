@@ -45,10 +45,12 @@ class Workspace:
         results: Sequence[str] = (),
         *,
         may_lie_dormant: bool = False,
+        ranks: bool = True,
     ) -> None:
         """`results` name JUnit files, in place of those of the configuration.
 
         One that lies dormant reads no code until the workspace has something to trace.
+        Without `ranks` it counts no words, so no learner may be given its snapshots.
         """
         self.root = root
         self._named_results = results
@@ -56,7 +58,7 @@ class Workspace:
         self._results: Results | None = None
         with ThreadPoolExecutor(1) as asking:  # git works while the cache is loaded
             git = asking.submit(checkout.inspect, root)
-            self._index = FileIndex(root, may_lie_dormant=may_lie_dormant)
+            self._index = FileIndex(root, may_lie_dormant=may_lie_dormant, ranks=ranks)
         self._proposals = Proposals(root)
         self._store = Store(root)
         self._config = Config()

@@ -86,11 +86,14 @@ class Assignment(Struct, frozen=True, array_like=True, gc=False):
 
 
 def read(assignment: Assignment, content: bytes | str, language: str) -> SourceFile:
-    """Never raises: a file that cannot be read yields the problem instead."""
+    """Never raises: a file that cannot be read yields the problem instead.
+
+    Without a language its words are not counted, which only ranking needs.
+    """
+    words = analyzer(language) if language else None
     reading = Reading(
-        assignment.path, content, assignment.group, analyzer(language), assignment.options,
-        assignment.id_pattern,
-    )  # fmt: skip
+        assignment.path, content, assignment.group, words, assignment.options, assignment.id_pattern
+    )
     reader = FORMATS[assignment.format]
     try:
         if len(content) > reader.size_limit:
@@ -191,8 +194,9 @@ def _finish_item(item: Artifact, reading: Reading, chapter: str) -> None:
     item.chapter = chapter
     meaning.settle(item)
     item.inactive = item.inactive or standing.why_inactive(item)
-    counts = Counter(reading.analyzer.terms(f"{item.title}\n{item.text}"))
-    item.terms, item.title_terms = reading.analyzer.bags(counts, item.title, chapter)
+    if reading.analyzer is not None:
+        counts = Counter(reading.analyzer.terms(f"{item.title}\n{item.text}"))
+        item.terms, item.title_terms = reading.analyzer.bags(counts, item.title, chapter)
     item.title = item.title or opening_words(item.text)
 
 

@@ -43,7 +43,8 @@ class Reading:
     """Bytes from the disk, or the text of an editor's buffer."""
     group: Group | None
     """The `[[artifacts]]` entry that included the file, if the workspace has any."""
-    analyzer: Analyzer
+    analyzer: Analyzer | None
+    """None if its words need not be counted."""
     options: tuple[str, ...] = ()
     id_pattern: str = ""
     """How the configuration says that ids are written."""

@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
 from reqlens.decisions.ledger import Ruling
 from reqlens.decisions.proposals import Proposal
@@ -60,7 +61,7 @@ class Difference:
     """Set if the marker is what needs looking at."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Link:
     source: Artifact
     target: Artifact
@@ -111,7 +112,7 @@ class Link:
         verdicts = {ruling.decision.verdict for ruling in self.rulings}
         return bool(self.declarations) and Verdict.ACCEPTED not in verdicts
 
-    @property
+    @cached_property
     def roles(self) -> set[Role]:
         """What the target does for the source."""
         stated = {declaration.citation.role for declaration in self.declarations}

@@ -24,6 +24,7 @@ _IN_A_TEST_FILE = re.compile(
     | ^[ \t]*(?P<mark>pytestmark\ =.*(?:\n[ \t].*\bmark\..*)*)""",
     re.MULTILINE | re.VERBOSE,
 )
+_SIGNS_IN_A_TEST_FILE = b"SECTION(", b"SUBCASE(", b"t.Run(", b"pytestmark"
 _WITHOUT_A_GRAMMAR = re.compile(
     rb"""^[ \t]*(?P<label>(?:it|test|@test)[ (]["'].*|@(?:Tag|DisplayName|Req\w*)\(.*)""",
     re.MULTILINE,
@@ -52,7 +53,8 @@ def in_statements(
     for found in _LOBSTER_TRACE.finditer(code) if b"LOBSTER_TRACE(" in code else ():
         yield found.span("label"), "lobster-tracing"
     pattern = _IN_A_TEST_FILE if parsed.root else _WITHOUT_A_GRAMMAR
-    for found in pattern.finditer(code) if is_test else ():
+    may_have_any = not parsed.root or any(map(code.__contains__, _SIGNS_IN_A_TEST_FILE))
+    for found in pattern.finditer(code) if is_test and may_have_any else ():
         is_data = found.lastgroup == "mark" and re.search(rb"parametrize|skip|xfail", found[0])
         if parsed.is_code(found.start()) and not is_data:
             yield found.span(found.lastgroup or 0), ""

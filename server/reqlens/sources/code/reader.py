@@ -4,7 +4,7 @@ import re
 
 from reqlens.model import Artifact, Citation, Kind, Naming, Role, Shape, Span, line_span
 from reqlens.sources import ids, places
-from reqlens.sources.code import disabled, kinds, languages, terms
+from reqlens.sources.code import disabled, kinds, languages, terms, unit_kinds
 from reqlens.sources.code.citing import Citer
 from reqlens.sources.code.fingerprints import NormalizedCode
 from reqlens.sources.code.languages import Language
@@ -34,7 +34,10 @@ def read(reading: Reading) -> None:
         reading.artifacts, reading.citations, reading.problems, reading.code_ids = [], [], [], []
         reading.skipped = "it holds settings or data, and has no marker"
         return
-    terms.add(reading, code.layout)
+    source = terms.own_words(reading, code.layout)
+    unit_kinds.assign(reading.artifacts, code.layout, source)
+    if reading.analyzer is not None:
+        terms.add(reading, code.layout, source, reading.analyzer)
 
 
 def _why_not_typed_by_hand(reading: Reading) -> str:

@@ -132,11 +132,14 @@ def _syntax_tree(parser: Parser, source: bytes) -> Tree:
     """Recovering from a long run of syntax errors can take the parser hours."""
     seconds = limits.PARSING_SECONDS
     seconds += limits.PARSING_SECONDS_PER_MEGABYTE * len(source) // limits.MEGABYTE
-    deadline = time.thread_time() + seconds
+    earliest, deadline = time.monotonic() + seconds, time.thread_time() + seconds
     try:
         return parser.parse(
             lambda offset, _: source[offset : offset + _CHUNK_BYTES],
-            progress_callback=lambda *_: time.thread_time() > deadline,
+            # Asking for the thread's time is a system call, and took a third of all parsing.
+            progress_callback=lambda *_: (
+                time.monotonic() > earliest and time.thread_time() > deadline
+            ),
         )
     except ValueError as error:
         raise Unreadable(f"its syntax is too broken to parse in {seconds} s") from error

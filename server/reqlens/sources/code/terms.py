@@ -8,13 +8,12 @@ from itertools import pairwise
 
 from reqlens.model import Shape, Syntax
 from reqlens.sources import ids, places
-from reqlens.sources.code import unit_kinds
 from reqlens.sources.code.layout import Layout
 from reqlens.sources.code.parsed import Extent
 from reqlens.sources.code.syntax import prototype_at
 from reqlens.sources.code.syntaxes import without_markers
 from reqlens.sources.reading import Reading
-from reqlens.text.words import identifiers, name_set, pack
+from reqlens.text.words import Analyzer, identifiers, name_set, pack
 
 HEADER_CHARACTERS = 600
 _LICENCE = re.compile(
@@ -31,7 +30,8 @@ class _Words:
     names: Counter[str] = field(default_factory=Counter)
 
 
-def add(reading: Reading, layout: Layout) -> None:
+def add(reading: Reading, layout: Layout, source: bytearray, analyzer: Analyzer) -> None:
+    """`source` is from `own_words`."""
     units = layout.parsed.units
     own_name = {unit: layout.text(*unit.name_at) for unit in units}
     top_level = [unit for unit in units if not unit.parent]
@@ -40,29 +40,27 @@ def add(reading: Reading, layout: Layout) -> None:
     names += [own_name[unit] if unit.parent else unit.name for unit in layout.units]
     contexts = [" ".join([places.folder_of(reading.path), *own_name.values()])]
     contexts += [""] * len(layout.units)
-    source = _without_markers(reading, layout)
     if reading.format in ("C", "C++") and not reading.whole_file:
-        _set_prototypes_apart(reading, layout, source)
-    counted = _words(reading, layout, source)
+        _set_prototypes_apart(reading, layout, source, analyzer)
+    counted = _words(layout, source, analyzer)
     for artifact, words, name, context in zip(
         reading.artifacts, counted, names, contexts, strict=True
     ):
-        artifact.terms, artifact.title_terms = reading.analyzer.bags(words.terms, name, context)
+        artifact.terms, artifact.title_terms = analyzer.bags(words.terms, name, context)
         artifact.identifiers = name_set(words.names)
         artifact.branches = sum(filter(None, map(words.names.get, _BRANCHING)))
-    unit_kinds.assign(reading.artifacts, layout, [words.names for words in counted])
     shared = {places.stem(reading.path), *map(own_name.__getitem__, top_level)}
     reading.defines = name_set(sorted(x for x in shared if len(x) >= _SHORTEST_SHARED_NAME))
 
 
-def _words(reading: Reading, layout: Layout, source: bytearray) -> list[_Words]:
+def _words(layout: Layout, source: bytearray, analyzer: Analyzer) -> list[_Words]:
     """A function's are its own; a class or file also has those of all inside it."""
-    found = [_Words() for _ in reading.artifacts]
+    found = [_Words() for _ in range(1 + len(layout.units))]
     cuts = {0, len(source), *(at for unit in layout.units for at in (unit.start, unit.end))}
     for start, end in pairwise(sorted(cuts)):
         if not (names := identifiers(source[start:end].decode(errors="replace"))):
             continue
-        terms, owners = list(reading.analyzer.terms_of(names)), [found[0]]
+        terms, owners = list(analyzer.terms_of(names)), [found[0]]
         unit = layout.unit_at(start)
         while unit:
             owners.append(found[layout.numbers[unit]])
@@ -73,13 +71,15 @@ def _words(reading: Reading, layout: Layout, source: bytearray) -> list[_Words]:
     return found
 
 
-def _set_prototypes_apart(reading: Reading, layout: Layout, source: bytearray) -> None:
+def _set_prototypes_apart(
+    reading: Reading, layout: Layout, source: bytearray, analyzer: Analyzer
+) -> None:
     """Their comments describe the definitions."""
     for start, end in _paragraphs(layout):
         unit = layout.unit_at(start)
         is_outside = not unit or unit.shape is not Shape.FUNCTION
         if is_outside and (name := prototype_at(layout.parsed, layout.source, start)):
-            terms = reading.analyzer.terms(source[start:end].decode(errors="replace"))
+            terms = analyzer.terms(source[start:end].decode(errors="replace"))
             reading.prototypes.setdefault(name, pack(Counter(terms)))
             source[start:end] = b" " * (end - start)
 
@@ -104,7 +104,7 @@ def _paragraphs(layout: Layout) -> Iterator[Extent]:
         yield run
 
 
-def _without_markers(reading: Reading, layout: Layout) -> bytearray:
+def own_words(reading: Reading, layout: Layout) -> bytearray:
     """Markers are answers, not evidence, and a licence says nothing about the code."""
     source = bytearray(layout.source)
     if any(citation.syntax is not Syntax.PLAIN for citation in reading.citations):
