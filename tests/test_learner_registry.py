@@ -17,6 +17,7 @@ from reqlens.model import Kind
 from reqlens.service.learning import Learners
 from reqlens.service.workspace import Workspace
 from reqlens.tags.registry import TAG_LEARNERS, TagLearnerEntry
+from reqlens.tags.tagger import Taggers
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*found in sys.modules:RuntimeWarning")
 
@@ -80,7 +81,7 @@ def test_a_new_link_learner_can_be_configured(kettle, added):
 def test_a_new_tag_learner_can_be_configured(kettle, added):
     snapshot = kettle.write(ISSUES | {"reqlens.toml": '[tags]\nlearner = "rarest"'}).snapshot()
     assert snapshot.contents.config_error is None
-    found = Learners().taggers(snapshot).of(Kind.WORK_ITEM).suggest(snapshot.catalog.get("WI-2"))
+    found = Taggers(snapshot.contents).of(Kind.WORK_ITEM).suggest(snapshot.catalog.get("WI-2"))
     assert [(tag.name, tag.strength) for tag in found] == [("zinc", 0.625)]
 
 

@@ -118,8 +118,9 @@ def _without_typed(item: Artifact, slot: _Slot) -> Artifact:
 
 def _candidates(view: View, item: Artifact, typed: str) -> Iterator[tuple[str, str, str]]:
     """Name, strength and note: of the likely tags, the project's other tags, then new ones."""
-    if not (tagger := tagging.tagger_of(view, item.kind)):
+    if not view.taggers:
         return
+    tagger = view.taggers.of(item.kind)
     history = tagger.history
     taken = {spelling.key(tag.name) for tag in item.tags}
     for tag in tagger.suggest(item, tagging.dismissed_for(view, item)):

@@ -25,6 +25,8 @@ _LARGEST_BATCH, _LEAST_BATCHES = 50, 80
 _BATCHES_AHEAD = 4
 """For each worker, so that it is not idle while this process reads a batch of its own."""
 _MOST_CORES = 8
+_BUFFER = 512
+"""Naming one spares each file a system call. Longer reads go past it."""
 _SETTLING_NANOSECONDS = 2_000_000_000  # the coarsest clock of a common file system
 
 
@@ -53,7 +55,7 @@ def _load_batch(
         path = os.path.join(root, assignment.path)
         try:
             status = os.lstat(path)  # as the index will ask: on Windows, `fstat` gives other times
-            with open(path, "rb") as stream:
+            with open(path, "rb", _BUFFER) as stream:
                 row = FORMATS[assignment.format]
                 data = stream.read(min(status.st_size, row.size_limit) + 1 if row.is_opened else 0)
         except (FileNotFoundError, NotADirectoryError):

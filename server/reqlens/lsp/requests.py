@@ -1,4 +1,4 @@
-"""The standard requests. Each reads the latest view and never waits."""
+"""The standard requests. Each reads the latest view, and waits for no update."""
 
 import re
 

@@ -20,6 +20,7 @@ from reqlens.edits.buffer import Buffer
 from reqlens.lsp import coordinates, progress, watching
 from reqlens.lsp.coordinates import Positions
 from reqlens.lsp.documents import OpenDocument
+from reqlens.model import Kind
 from reqlens.progress import Progress
 from reqlens.service.live import LiveWorkspace
 from reqlens.service.view import View
@@ -139,9 +140,13 @@ class Server(LanguageServer):
         """None for a file that is not open, or not in a folder that has been read."""
         file = coordinates.file_of(uri)
         document = self.documents.get(file) if file else None
-        if document and (view := document.folder.view):
-            return document, view, document.buffer(view)
-        return None
+        if not (document and (view := document.folder.view)):
+            return None
+        buffer = document.buffer(view)
+        items = () if view.taggers else buffer.file.artifacts
+        if any(item.tag_field or item.kind is Kind.WORK_ITEM for item in items):
+            view = document.folder.with_taggers()
+        return document, view, buffer
 
     def uri_of(self, folder: LiveWorkspace, path: str) -> str:
         document = self.documents.get(folder.root / path)

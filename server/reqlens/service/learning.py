@@ -9,20 +9,20 @@ from reqlens.trace.levels import traced_items
 from reqlens.trace.snapshot import Snapshot
 
 
+def taggers(snapshot: Snapshot, earlier: Taggers | None = None) -> Taggers:
+    """Is here so that two threads never import numpy at once."""
+    return Taggers(snapshot.contents, earlier)
+
+
 class Learners:
     def __init__(self) -> None:
         self._links = LinkAdvisor()
-        self._taggers: Taggers | None = None
         self._wording: Wording | None = None
-
-    def taggers(self, snapshot: Snapshot) -> Taggers:
-        self._taggers = Taggers(snapshot.contents, self._taggers)
-        return self._taggers
 
     def view(
         self, snapshot: Snapshot, schedule: Scheduler = run_now, *, may_patch: bool = False
     ) -> View:
-        """With its links learned. Another thread may ask for the taggers meanwhile."""
+        """With its links learned."""
         items = traced_items(snapshot.catalog)
         if not self._wording or self._wording.items != items:
             self._wording = Wording(items)

@@ -96,6 +96,13 @@ class LiveWorkspace:
             return await asyncio.to_thread(job, view)
         return await asyncio.wrap_future(self._learning.submit(lambda: job(self._learn())))
 
+    def with_taggers(self) -> View:
+        """The first call may wait for them. Later ones get the latest that there are."""
+        assert self.view
+        if not self.view.taggers:
+            self._tagging.submit(self._guarded, self._learn_tags).result()
+        return self.view
+
     def close(self) -> asyncio.Future[None]:
         """Ends once the decisions under way are on disk."""
         return asyncio.wrap_future(self._files.submit(self._save))
@@ -163,7 +170,7 @@ class LiveWorkspace:
 
             is_first = not self._learners
             learners = self._learners = self._learners or Learners()
-            tagging = self._tagging.submit(self._learn_tags, learners, snapshot)
+            tagging = self._tagging.submit(self._learn_tags) if self.view.taggers else None
             slow: list[Job] = []
             learned = learners.view(
                 snapshot,
@@ -172,7 +179,10 @@ class LiveWorkspace:
             )
             with self._lock:
                 self.view = replace(learned, snapshot=self.view.snapshot, taggers=self.view.taggers)
-            tagging.result()
+            if tagging:
+                tagging.result()
+            else:  # the first question need not wait for them
+                self._tagging.submit(self._guarded, self._learn_tags)
             self._learned_from = snapshot
             runtime.collect_garbage_early()
             self._listener.updated(self)
@@ -185,11 +195,16 @@ class LiveWorkspace:
                 threading.Thread(target=work, daemon=True).start()
         return replace(self.view, snapshot=snapshot)
 
-    def _learn_tags(self, learners: "Learners", snapshot: Snapshot) -> None:
-        taggers = learners.taggers(snapshot)
+    def _learn_tags(self) -> None:
+        from reqlens.service import learning
+
+        assert self.view
+        earlier = self.view.taggers
+        taggers = learning.taggers(self.view.snapshot, earlier)
         with self._lock:
-            assert self.view
             self.view = replace(self.view, taggers=taggers)
+        if not earlier:
+            self._listener.updated(self)
 
     def _settle_later(self) -> None:
         with self._lock:

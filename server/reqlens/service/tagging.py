@@ -44,15 +44,6 @@ def dismissed_for(view: View, draft: Artifact) -> set[str]:
     return view.snapshot.matrix.dismissed.get(saved.id, set()) if saved else set()
 
 
-def tagger_of(view: View, kind: Kind) -> "Tagger | None":
-    """None while it is being learned. No learner is started for a workspace without items."""
-    if view.taggers or view.snapshot.catalog.names.items:
-        return view.taggers.of(kind) if view.taggers else None
-    from reqlens.tags.tagger import tagger_for
-
-    return tagger_for(view.snapshot.contents, kind)
-
-
 def proposals(view: View, buffer: Buffer, draft: Artifact) -> "list[TagSuggestion]":
     """The tags that a work item very likely lacks."""
     if not (view.taggers and draft.kind is Kind.WORK_ITEM and can_be_tagged(draft, buffer.file)):

@@ -1,7 +1,6 @@
 """The table of formats, and the one way from a file's content to a `SourceFile`."""
 
 import logging
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
@@ -195,8 +194,8 @@ def _finish_item(item: Artifact, reading: Reading, chapter: str) -> None:
     meaning.settle(item)
     item.inactive = item.inactive or standing.why_inactive(item)
     if reading.analyzer is not None:
-        counts = Counter(reading.analyzer.terms(f"{item.title}\n{item.text}"))
-        item.terms, item.title_terms = reading.analyzer.bags(counts, item.title, chapter)
+        terms = reading.analyzer.terms(f"{item.title}\n{item.text}")
+        item.terms, item.title_terms = reading.analyzer.bags(terms, item.title, chapter)
     item.title = item.title or opening_words(item.text)
 
 

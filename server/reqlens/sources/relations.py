@@ -1,6 +1,7 @@
 """What the name of a link field, a relation type or a role says about the link."""
 
 import re
+from functools import lru_cache
 
 from reqlens.model import Role
 
@@ -40,6 +41,7 @@ _PASSIVE = re.compile(r"by$|child|decomposes|into$")
 _PUNCTUATION = re.compile(r"[\W_]+")
 
 
+@lru_cache(1024)
 def plain_key(label: str) -> str:
     """`Derived from`, `derived_from` and `derivedFrom` are one key."""
     return _PUNCTUATION.sub("", label).lower()

@@ -31,7 +31,7 @@ def text_digest(text: str) -> str:
 def prose_fingerprint(text: str) -> str:
     """The same for texts that differ only in wrapping, bullet characters, ticks or emphasis."""
     plain = " ".join(_undecorated(unicodedata.normalize("NFC", text).split("\n"))).replace("`", "")
-    plain = EMPHASIS.sub(r"\2", plain)
+    plain = EMPHASIS.sub(r"\2", plain) if "*" in plain or "_" in plain else plain
     plain = TABLE_RULE.sub("-", _ESCAPE.sub("", plain)).replace("|", " | ")
     return text_digest(" ".join(plain.split()))
 

@@ -5,6 +5,7 @@ and cache, whatever was read before it.
 """
 
 import re
+import struct
 import threading
 import unicodedata
 from array import array
@@ -87,11 +88,12 @@ class Analyzer(dict[str, tuple[int, ...]]):
     def terms_of(self, names: Iterable[str]) -> Iterator[int]:
         return chain.from_iterable(map(self.__getitem__, names))
 
-    def bags(self, counts: dict[int, int], title: str, context: str = "") -> tuple[bytes, bytes]:
-        """The bag of a text whose terms have been counted, and the bag of its title.
+    def bags(self, terms: Iterable[int], title: str, context: str = "") -> tuple[bytes, bytes]:
+        """The bag of a text's terms, and the bag of its title.
 
         In the first, the title's words weigh more, and those of the context count once.
         """
+        counts = Counter(terms)
         # A word that comes twice keeps its last place, as the first is often only a prefix.
         in_title = dict.fromkeys(reversed(dict.fromkeys(reversed([*self.terms(title)]))), 1)
         for term in in_title:
@@ -125,7 +127,9 @@ def analyzer(language: str) -> Analyzer:
 
 def pack(counts: dict[int, int]) -> bytes:
     """A bag of terms: each term and its count as two 32-bit integers."""
-    return array("i", chain.from_iterable(counts.items())).tobytes()
+    numbers = [0] * (2 * len(counts))
+    numbers[::2], numbers[1::2] = counts, counts.values()
+    return term_set(numbers)
 
 
 def joined(first: bytes, second: bytes) -> bytes:
@@ -147,4 +151,5 @@ def name_set(names: Iterable[str]) -> bytes:
 
 
 def term_set(terms: Iterable[int]) -> bytes:
-    return array("i", terms).tobytes()
+    numbers = tuple(terms)  # `array` takes twice as long
+    return struct.pack(f"{len(numbers)}i", *numbers)

@@ -26,8 +26,8 @@ _SHORTEST_SHARED_NAME = 4
 
 @dataclass(slots=True)
 class _Words:
-    terms: Counter[int] = field(default_factory=Counter)
-    names: Counter[str] = field(default_factory=Counter)
+    terms: list[int] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)
 
 
 def add(reading: Reading, layout: Layout, source: bytearray, analyzer: Analyzer) -> None:
@@ -47,8 +47,9 @@ def add(reading: Reading, layout: Layout, source: bytearray, analyzer: Analyzer)
         reading.artifacts, counted, names, contexts, strict=True
     ):
         artifact.terms, artifact.title_terms = analyzer.bags(words.terms, name, context)
-        artifact.identifiers = name_set(words.names)
-        artifact.branches = sum(filter(None, map(words.names.get, _BRANCHING)))
+        used = dict.fromkeys(words.names)
+        artifact.identifiers = name_set(used)
+        artifact.branches = sum(map(words.names.count, used.keys() & _BRANCHING))
     shared = {places.stem(reading.path), *map(own_name.__getitem__, top_level)}
     reading.defines = name_set(sorted(x for x in shared if len(x) >= _SHORTEST_SHARED_NAME))
 
@@ -66,8 +67,8 @@ def _words(layout: Layout, source: bytearray, analyzer: Analyzer) -> list[_Words
             owners.append(found[layout.numbers[unit]])
             unit = unit.parent
         for words in owners:
-            words.terms.update(terms)
-            words.names.update(names)
+            words.terms += terms
+            words.names += names
     return found
 
 
