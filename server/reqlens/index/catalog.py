@@ -16,6 +16,7 @@ from reqlens.sources.reading import part_of
 
 ByPath = dict[str, Sequence[Artifact]]
 """Artifacts under their files' paths. Large projects have ten times fewer files than artifacts."""
+_SEARCHES_WORTH_AN_INDEX = 5
 
 
 class FileSet:
@@ -26,6 +27,7 @@ class FileSet:
         self.rewritten: dict[str, SourceFile] = {}
         """Those whose items the catalog has renamed or split."""
         self._selections: dict[object, ByPath] = {}
+        self._searches = 0
 
     @cached_property
     def artifacts(self) -> list[Artifact]:
@@ -46,8 +48,16 @@ class FileSet:
         """The files with citations or problems."""
         return [file for file in self.files if file.citations or file.problems]
 
+    def with_fingerprint(self, fingerprint: str) -> Sequence[Artifact]:
+        """A click after a save asks once, and must not wait for an index."""
+        self._searches += 1
+        if self._searches > _SEARCHES_WORTH_AN_INDEX:
+            return self._by_fingerprint.get(fingerprint, ())
+        every = chain(self.artifacts, self.latent_clauses.values())
+        return [artifact for artifact in every if artifact.fingerprint == fingerprint]
+
     @cached_property
-    def by_fingerprint(self) -> dict[str, list[Artifact]]:
+    def _by_fingerprint(self) -> dict[str, list[Artifact]]:
         found: dict[str, list[Artifact]] = {}
         for artifact in chain(self.artifacts, self.latent_clauses.values()):
             found.setdefault(artifact.fingerprint, []).append(artifact)
@@ -210,7 +220,7 @@ class Catalog:
 
     def with_fingerprint(self, fingerprint: str, shape: Shape) -> list[Artifact]:
         files = self.documents if shape is Shape.ITEM else self.code
-        return [a for a in files.by_fingerprint.get(fingerprint, ()) if a.shape is shape]
+        return [a for a in files.with_fingerprint(fingerprint) if a.shape is shape]
 
     @cached_property
     def by_path_ending(self) -> dict[str, list[str]]:

@@ -204,6 +204,7 @@ class LiveWorkspace:
         with self._lock:
             self.view = replace(self.view, taggers=taggers)
         if not earlier:
+            runtime.collect_garbage_early()
             self._listener.updated(self)
 
     def _settle_later(self) -> None:
