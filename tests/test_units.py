@@ -235,6 +235,13 @@ def test_numbered_parts_do_not_cover_a_demand_beside_them(project, lead, status)
     assert project.coverage()["APP-REQ-1"][0] == status
 
 
+def test_a_list_of_ones_is_numbered_as_markdown_shows_it(project):
+    project.write({"specs/store.md": CLAUSES, "a.py": "# Implements APP-REQ-1.2\n" + STORE})
+    counted = project.coverage()
+    project.replace("specs/store.md", "2. ", "1. ")
+    assert (project.coverage(), project.faults()) == (counted, [])
+
+
 def test_neither_a_helper_nor_a_skipped_test_is_suggested(kettle):
     kettle.write({
         "tests/test_it.py": "def make_limescale_lamp(boils=90):\n    return Lamp(boils)\n\n\n"

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from editor import titles
@@ -73,6 +75,17 @@ def test_tags_that_yaml_would_misread_are_quoted(project, start):
     )
     found = editor.completions(NEW, editor.open(NEW, "---\ntags: [‸]\n---\n"))
     assert {item["textEdit"]["newText"] for item in found} == {'"no"', '"1.10"', '"a: b"', "plain"}
+
+
+def test_tags_are_offered_straight_after_a_restart(demo, start):
+    for file in demo.root.rglob("*"):
+        os.utime(file, (1e9, 1e9))
+    offered = []
+    for _ in range(2):
+        editor = start(demo)
+        offered.append(labels(editor.completions(NEW, editor.open(NEW, "---\ntags: [‸]\n---\n"))))
+        editor.request("shutdown")
+    assert offered[0] == offered[1] != []
 
 
 def test_the_first_item_of_a_project_is_offered_its_own_words(project, start):

@@ -1,6 +1,7 @@
 """The numbered parts of an item, which a marker may cite as `REQ-2.1`."""
 
 import re
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -32,20 +33,21 @@ def of(item: Artifact, lines: list[str]) -> list[Artifact]:
         return []
     pattern = _NEED_PART if ":n" in item.text and _NEED_PART.search(item.text) else _NUMBERED
     found = list(pattern.finditer(item.text))
-    if len({part[1] for part in found}) < len(found):  # two lists, so a number is ambiguous
+    numbers = _numbers(found, item.text)
+    if len(set(numbers)) < len(found):  # two lists, so a number is ambiguous
         return []
     around = (
         "\n".join(filter(None, [item.title, pattern.sub("", item.text).strip()])) if found else ""
     )
     parts, line = [], item.line
-    for part in found:
+    for label, part in zip(numbers, found, strict=True):
         opening = part[0].partition("\n")[0]
         below = range(line, min(item.last_line + 1, len(lines)))
         line = next((number for number in below if opening in lines[number]), line)
         parts.append(
             replace(
                 item,
-                name=f"{item.name}.{part[1]}",
+                name=f"{item.name}.{label}",
                 alias="",
                 rule=RULE,
                 title="",
@@ -60,3 +62,11 @@ def of(item: Artifact, lines: list[str]) -> list[Artifact]:
             )
         )
     return parts
+
+
+def _numbers(parts: list[re.Match[str]], text: str) -> list[str]:
+    """Markdown counts a list that is typed as `1.` throughout."""
+    typed = [part[1] for part in parts]
+    is_one_list = not any(text[a.end() : b.start()].strip() for a, b in pairwise(parts))
+    is_counted = is_one_list and set(typed) == {"1"}
+    return [str(number) for number, _ in enumerate(typed, 1)] if is_counted else typed
