@@ -35,6 +35,7 @@ def test_code_is_split_and_a_comment_links_the_unit_below_it(kettle, path):
         ("src/a.rs", "#[cfg(test)]\nmod checks {\n  fn boils() {}\n}", "checks.boils"),
         ("src/a.cpp", "TEST_F(Urn, Boils) {}", "Urn.Boils"),
         ("src/a.ts", 'describe("urn", () => { it("boils", () => {}); });', "urn.boils"),
+        ("src/b.ts", "describe(`urn`, () => { it(`boils`, () => {}); });", "urn.boils"),
         ("src/a_test.go", "package a\nfunc TestBoils() {}", "TestBoils"),
     ],
 )

@@ -138,6 +138,12 @@ def test_accepting_a_skipped_test_covers_nothing_and_the_report_says_why(kettle)
     assert "it is skipped (@pytest.mark.skip)" in kettle.run("report").stdout
 
 
+def test_a_fixture_is_not_called_skipped(kettle):
+    kettle.write({"tests/conftest.py": "# REQ-1\n@pytest.fixture\ndef rig():\n    return a()"})
+    (link,) = kettle.snapshot().matrix
+    assert link.inactive == "rig: it is a fixture, and no test"
+
+
 def test_the_hover_says_why_a_link_is_no_evidence(kettle, start):
     kettle.write({"tests/test_a.py": "# REQ-1\n@pytest.mark.skip\ndef test_a():\n    assert a()"})
     editor = start(kettle)

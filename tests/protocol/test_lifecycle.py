@@ -113,6 +113,15 @@ def test_each_folder_keeps_its_own_decisions(kettle, tmp_path, start):
     assert requirements(editor) == 3
 
 
+def test_a_refusal_is_logged_without_a_traceback(kettle, start, capfd):
+    editor = start(kettle)
+    with pytest.raises(Refused):
+        editor.command("accept", source="REQ-77", target=CUT_OFF)
+    editor.command("status")
+    (logged,) = capfd.readouterr().err.splitlines()
+    assert "No artifact is called 'REQ-77'" in logged
+
+
 def test_a_failing_request_spares_the_next(kettle, start):
     editor = start(kettle)
     editor.open(SPEC)

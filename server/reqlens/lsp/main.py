@@ -6,6 +6,7 @@ import sys
 from typing import BinaryIO, NoReturn
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 
 from reqlens.lsp import coordinates, following, renaming, requests
 from reqlens.lsp.announcing import Announcer
@@ -18,6 +19,7 @@ def serve() -> NoReturn:
     requests_in, replies = _claim_standard_input(), _claim_standard_output()
     logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s")
     logging.getLogger("pygls").setLevel(logging.ERROR)
+    logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_no_refusal)
     runtime.tune()
     coordinates.split_lines_as_editors_do()
     server = Server()
@@ -29,6 +31,11 @@ def serve() -> NoReturn:
     server.feature(types.EXIT)(lambda *_: os._exit(0 if server.protocol._shutdown else 1))
     server.start_io(requests_in, replies)
     os._exit(0)  # the editor has gone; background work must not keep the process alive
+
+
+def _is_no_refusal(record: logging.LogRecord) -> bool:
+    """pygls logs one with a traceback, as if it were a crash. The server logs its cause."""
+    return not (record.exc_info and isinstance(record.exc_info[1], JsonRpcException))
 
 
 def _claim_standard_input() -> BinaryIO:

@@ -126,5 +126,7 @@ def _out_of_focus(parsed: ParsedSource, tests: list[Unit]) -> list[Region]:
 
 
 def _skipped_by(sign: bytes) -> str:
+    if sign.endswith(b"fixture"):
+        return "it is a fixture, and no test"
     words = " ".join(sign.decode(errors="replace").split()).rstrip("(, ")
     return f"it is skipped ({words if len(words) < 50 else '…' + words[-30:]})"

@@ -241,9 +241,10 @@ def _name_node(node: Node) -> Node | None:
 
 def _name(node: Node, named: Node, source: bytes) -> tuple[str, str]:
     """A unit's name, and the test framework's call or macro that declares it, if any."""
-    name = _text(named, source).strip("`")
+    name = _text(named, source)
     if node.type == "call_expression":
         return name[1:-1], _text(node.child_by_field_name("function"), source)
+    name = name.strip("`")  # Kotlin and Swift may quote one
     if node.type == "function_definition":
         if TEST_MACRO.fullmatch(name):
             return ".".join(
