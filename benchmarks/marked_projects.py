@@ -31,7 +31,7 @@ _QUOTING_OWNERS = ("Azure",)
 _COMMENT_SIGNS = re.compile(r"\s*(?://|#|\*(?!/))")
 _QUOTED_LINE = re.compile(r"\s*//[=#]")
 
-Pair = tuple[str, str]
+type Pair = tuple[str, str]
 
 
 @dataclass(frozen=True)

@@ -84,7 +84,9 @@ def _fit_one(
     averaged = round(recipe.steps * _AVERAGED_SHARE)
     for step in range(1, recipe.steps + 1):
         slopes = [ridge * part for ridge, part in zip(ridges, values, strict=True)]
-        for at in random.choice(len(examples), _EXAMPLES_PER_STEP, p=shares / shares.sum()):
+        for at in random.choice(
+            len(examples), _EXAMPLES_PER_STEP, p=shares / shares.sum()
+        ).tolist():
             drawn = np.flatnonzero(random.random(len(chances[at]), np.float32) < chances[at])
             found = _gradient(values, examples[at], drawn, 1 / chances[at][drawn], centre, recipe)
             for slope, part in zip(slopes, found, strict=True):
@@ -103,13 +105,13 @@ def _fit_one(
 
 
 def _chances(example: Example) -> Floats:
-    wanted = min(_PAIRS_PER_STEP, _PAIRS_PER_LINK * example.is_link.sum())
+    wanted = min(_PAIRS_PER_STEP, _PAIRS_PER_LINK * int(example.is_link.sum()))
     chances = np.minimum(1, example.interest * wanted / example.interest.sum())
     return np.where(example.is_link, 1, chances).astype(np.float32)
 
 
 def _gradient(
-    values: list[Floats],
+    values: Sequence[Floats],
     example: Example,
     drawn: Integers,
     stands_for: Floats,

@@ -2,11 +2,8 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 import click
-
-Command = TypeVar("Command", bound=Callable[..., None])
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -15,7 +12,7 @@ trackers_folder = click.argument("folder", metavar="TRACKERS", type=FOLDER)
 write = click.option("--write", is_flag=True, help="Replace the shipped file with the result.")
 
 
-def count(
+def count[Command: Callable[..., None]](
     flag: str, default: int, description: str, least: int = 1
 ) -> Callable[[Command], Command]:
     return click.option(
@@ -23,6 +20,6 @@ def count(
     )
 
 
-def only(kind: str) -> Callable[[Command], Command]:
+def only[Command: Callable[..., None]](kind: str) -> Callable[[Command], Command]:
     description = f"Use only this {kind}. May be repeated."
     return click.option(f"--{kind}", "names", metavar="NAME", multiple=True, help=description)

@@ -23,7 +23,7 @@ from reqlens.trace.link import Link, State
 from tables import print_table
 from workspaces import timed
 
-Race = tuple[str, float, float]
+type Race = tuple[str, float, float]
 """The job, the seconds of reqlens, and those of the other."""
 
 

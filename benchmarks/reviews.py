@@ -13,7 +13,7 @@ from reqlens.numeric import vectors
 from reqlens.numeric.vectors import Flags, Integers
 from unit_cases import Case
 
-Side = tuple[Case, UnitLearner]
+type Side = tuple[Case, UnitLearner]
 _NOTHING = np.zeros(0, np.int64)
 
 

@@ -14,7 +14,6 @@ from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from statistics import quantiles
-from typing import ParamSpec
 
 import click
 
@@ -33,15 +32,13 @@ from project import Project
 SIZES = (("Small", 15, 400, 200), ("Usual", 140, 4000, 2000), ("Ten times", 1400, 40_000, 20_000))
 DRAFT = "issues/draft.md"
 
-Arguments = ParamSpec("Arguments")
-
 
 class Timer:
     def __init__(self) -> None:
         self.seconds: dict[str, list[float]] = defaultdict(list)
         self.other: dict[str, str] = {}
 
-    def __call__(
+    def __call__[**Arguments](
         self,
         step: str,
         job: Callable[Arguments, object],

@@ -1,7 +1,7 @@
 from collections.abc import Iterable, Sequence
 from statistics import mean
 
-Row = Sequence[str | float]
+type Row = Sequence[str | float]
 
 
 def print_table(header: Sequence[str], rows: Iterable[Row]) -> None:

@@ -1,7 +1,7 @@
 """Each side of a marked project as a case to fit on or to score, and the measures of a ranking."""
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -137,7 +137,7 @@ def measures(case: Case, pairs: Pairs, probability: Floats, cutoff: float) -> li
         found[pairs.source[at]].append(ranks[at])
     precision = mean(
         float(sum(n / rank for n, rank in enumerate(sorted(found[source]), 1)) / min(count, _DEPTH))
-        for source, count in zip(*np.unique(sources, return_counts=True), strict=True)
+        for source, count in Counter(sources.tolist()).items()
     )
     excess = (probability - is_right)[probability >= 0.3]
     return [

@@ -1,8 +1,9 @@
 // Run from the repository's root, so that it also covers the report's script.
 import js from "@eslint/js";
+import { defineConfig } from "eslint/config";
 import typescript from "typescript-eslint";
 
-export default typescript.config({ ignores: ["**/dist"] }, js.configs.recommended, {
+export default defineConfig({ ignores: ["**/dist"] }, js.configs.recommended, {
   files: ["**/*.ts", "server/**/*.js"],
   extends: typescript.configs.strictTypeChecked,
   languageOptions: { parserOptions: { projectService: true } },

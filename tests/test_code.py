@@ -44,6 +44,21 @@ def test_tests_are_told_from_code(project, path, source, name):
 
 
 @pytest.mark.parametrize(
+    "source",
+    [
+        "lazy import json\nlazy from os import path",
+        "type Pair[T = int] = tuple[T, T]",
+        "try:\n    go()\nexcept KeyError, OSError:\n    pass",
+        'said = t"{name!r:>{width}} # REQ-2"',
+        "flat = [*row for row in rows], {**table for table in tables}",
+    ],
+)
+def test_the_newest_python_syntax_hides_no_function(kettle, source):
+    kettle.write({"a.py": f"{source}\n\n# REQ-1\ndef boil[T = int](a: T):\n    go()\n"})
+    assert kettle.states() == {("REQ-1", "a.py::boil"): "declared"}
+
+
+@pytest.mark.parametrize(
     ("marker", "owner", "role"),
     [
         ("@relation(REQ-1, scope=function)", "::Urn.boil", "implements"),

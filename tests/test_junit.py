@@ -38,7 +38,7 @@ PYTEST = {
     "tests/contract.py::Vessel.test_holds_water": "p", "tests/travel/test_heat.py::test_boils": "f", "tests/test_broken.py": "f",
 }  # fmt: skip
 SCRIPT = {
-    **in_file("tests/heat.test.js", p=["heat.boils", r"heat.doesn\'t pass 1.5 l (max) [a+b]", "heat.warns at 9 litres", "heat.fills a $cup.size cup"], pp=["heat.in %s.boils", "heat.ours to the ${side"], f=["heat.cuts off"], n=["heat.blinks"], fp=["heat.warns at %d litres"]),
+    **in_file("tests/heat.test.js", p=["heat.boils", r"heat.doesn\'t pass 1.5 l (max) [a+b]", "heat.warns at 9 litres", "heat.fills a $cup.size cup"], pp=["heat.in %s.boils", "heat.pours to the ${side}"], f=["heat.cuts off"], n=["heat.blinks"], fp=["heat.warns at %d litres"]),
     "tests/travel.test.js::travel.boils": "f",
 }  # fmt: skip
 STARTS = {"tests/heat.test.js::starts": "p", "tests/travel.test.js::starts": "f"}

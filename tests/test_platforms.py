@@ -143,7 +143,7 @@ def test_a_path_on_another_drive_lies_outside(kettle):
 
 
 def test_a_second_run_reuses_the_cache(kettle, tmp_path, monkeypatch):
-    # On Windows, from Python 3.12, `fstat` and `lstat` mean different things by `st_ctime`.
+    # On Windows, `fstat` and `lstat` mean different things by `st_ctime`.
     disagreeing = """import os
 def fstat(descriptor, real=os.fstat):
     fields, more = real(descriptor).__reduce__()[1]

@@ -24,7 +24,7 @@ def sample(runner, project):
     ("gtest", ["tests/heat_test.cc::Heat.Boils", "tests/heat_test.cc::Level.Warns"], ["--gtest_filter=Heat.Boils:Level.Warns/*:*/Level.Warns/*"]),
     ("gtest", ["tests/heat_test.cc::Scale.StartsAtZero", "tests/heat_test.cc::Dial.Turns", "tests/travel_test.cc"], ["--gtest_filter=Scale/*.StartsAtZero:Dial/*.Turns:*/Dial/*.Turns:TravelHeat.Boils"]),
     ("jest", [rf"{HEAT}::heat.doesn\'t pass 1.5 l (max) [a+b]"], ["--runTestsByPath", HEAT, r"--testNamePattern=heat[^]*doesn't\s+pass\s+1\.5\s+l\s+\(max\)\s+\[a\+b\]\s*$"]),
-    ("vitest", [f"{HEAT}::heat.in %s.boils", f"{HEAT}::heat.ours to the ${{side"], [HEAT, r"--testNamePattern=heat[^]*in[^]*boils\s*$|heat[^]*pours\s+to\s+the"]),
+    ("vitest", [f"{HEAT}::heat.in %s.boils", f"{HEAT}::heat.pours to the ${{side}}"], [HEAT, r"--testNamePattern=heat[^]*in[^]*boils\s*$|heat[^]*pours\s+to\s+the"]),
     ("vitest", [f"{HEAT}::starts", "tests/travel.test.js"], [HEAT, "tests/travel.test.js"]),
     ("go", ["kettle_test.go::TestBoils", "heat/heat_test.go::TestWarns"], ["-run=^(TestBoils|TestWarns)$", ".", "./heat"]),
     ("go", ["heat/heat_test.go"], ["./heat"]),

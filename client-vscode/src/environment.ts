@@ -7,8 +7,8 @@ import { promisify } from "node:util";
 import * as vscode from "vscode";
 import { executable, findOnPath } from "./locate";
 
-const PYTHONS = ["python3", "python", ...[15, 14, 13, 12, 11].map((minor) => `python3.${minor}`), "py"];
-const IS_NEW_ENOUGH = "import sys; sys.exit(sys.version_info < (3, 11))";
+const PYTHONS = ["python3", "python", "python3.15", "python3.14", "py"];
+const IS_NEW_ENOUGH = "import sys; sys.exit(sys.version_info < (3, 14))";
 const PREFIX = "server";
 
 /** The extension's own server: the wheel in the VSIX, installed into a private environment. */
@@ -78,7 +78,7 @@ export class Environment {
       const works = python && (await this.run(python, "-c", IS_NEW_ENOUGH).then(() => true, () => false));
       if (works) return python;
     }
-    throw new Error("Python 3.11 or newer was not found. Install it, or set reqlens.pythonPath.");
+    throw new Error("Python 3.14 or newer was not found. Install it, or set reqlens.pythonPath.");
   }
 
   /** Runs Python isolated and outside the workspace, so that it imports nothing from there. */

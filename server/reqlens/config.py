@@ -24,7 +24,7 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 Percent = Annotated[float, Meta(ge=0, le=100)]
 Classifier = Literal["forest", "bayes", "logistic", "svm"]
 Rebalancing = Literal["smote", "undersample", "none"]
-LearnerNames = Mapping[str, Collection[str]]
+type LearnerNames = Mapping[str, Collection[str]]
 """The learners that each table of the file may name."""
 Rule = Literal[
     "stale", "disputed", "dangling", "duplicate-id", "broken-marker", "incomplete-marker",

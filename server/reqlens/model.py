@@ -203,7 +203,7 @@ class Artifact(Record, kw_only=True):
     def location(self) -> str:
         return f"{self.path}:{self.line + 1}"
 
-    def encloses(self, other: "Artifact") -> bool:
+    def encloses(self, other: Artifact) -> bool:
         """Whether it is the other, of the same file, or a class or the file around that."""
         if self.shape is Shape.CLASS and other.shape is not Shape.FILE:
             return self.first_line <= other.first_line and other.last_line <= self.last_line

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
-Progress = Callable[[int, int], None]
+type Progress = Callable[[int, int], None]
 """Is told how many steps are done, and of how many."""
 
 
@@ -12,7 +12,7 @@ def no_progress(done: int, total: int) -> None:
     pass
 
 
-Working = Callable[[str], AbstractContextManager[Progress]]
+type Working = Callable[[str], AbstractContextManager[Progress]]
 """Shows some work under a title while it lasts."""
 
 
@@ -29,7 +29,7 @@ class Job:
     is_quick: bool = False
 
 
-Scheduler = Callable[[Job], None]
+type Scheduler = Callable[[Job], None]
 """Runs a job at once, as the command line does, or leaves it for a background thread."""
 
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from reqlens.trace.placed import Placed
     from reqlens.trace.release import Release
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 
 
 def artifact_json(artifact: Artifact) -> Json:
@@ -73,7 +73,7 @@ def undone_json(action: Action) -> Json:
     return {"undone": list(map(str, action.decisions))}
 
 
-def status_json(folders: "Sequence[Summary]") -> Json:
+def status_json(folders: Sequence[Summary]) -> Json:
     messages = [folder.message for folder in folders]
     return {
         "folders": len(folders),
@@ -86,7 +86,7 @@ def status_json(folders: "Sequence[Summary]") -> Json:
     }
 
 
-def question_json(question: "Question") -> Json:
+def question_json(question: Question) -> Json:
     return {
         "link": link_json(question.link),
         "passages": list(map(_passage_json, question.passages)),
@@ -97,7 +97,7 @@ def question_json(question: "Question") -> Json:
     }
 
 
-def overview_json(overview: "Overview") -> Json:
+def overview_json(overview: Overview) -> Json:
     return {
         "requirements": [_requirement_json(*row) for row in overview.requirements],
         "has_items": overview.has_items,
@@ -108,7 +108,7 @@ def overview_json(overview: "Overview") -> Json:
     }
 
 
-def sheet_json(sheet: "Sheet") -> Json:
+def sheet_json(sheet: Sheet) -> Json:
     return {
         "requirement": artifact_json(sheet.requirement) if sheet.requirement else None,
         "passage": _passage_json(sheet.passage),
@@ -121,7 +121,7 @@ def sheet_json(sheet: "Sheet") -> Json:
     }
 
 
-def _row_json(row: "Row") -> Json:
+def _row_json(row: Row) -> Json:
     return link_json(row.link) | {
         "passage": _passage_json(row.passage),
         "first_match": row.first_match,
@@ -131,11 +131,11 @@ def _row_json(row: "Row") -> Json:
     }
 
 
-def _passage_json(passage: "Passage") -> list[list[object]]:
+def _passage_json(passage: Passage) -> list[list[object]]:
     return [list(piece) for piece in passage]
 
 
-def _requirement_json(row: "Covered", links: list[Link]) -> Json:
+def _requirement_json(row: Covered, links: list[Link]) -> Json:
     item = row.requirement
     return artifact_json(item) | {
         "implemented": not row.implemented.is_missing,
@@ -147,7 +147,7 @@ def _requirement_json(row: "Covered", links: list[Link]) -> Json:
     }
 
 
-def _dangling_json(placed: "Placed", replacements: list[Artifact]) -> Json:
+def _dangling_json(placed: Placed, replacements: list[Artifact]) -> Json:
     decision = placed.ruling.decision
     return {
         "decision": placed.ruling.id,
@@ -157,7 +157,7 @@ def _dangling_json(placed: "Placed", replacements: list[Artifact]) -> Json:
     }
 
 
-def check_json(checked: "Checked") -> Json:
+def check_json(checked: Checked) -> Json:
     return {
         "faults": list(map(_fault_json, checked.failing)),
         "warnings": list(map(_fault_json, checked.warnings)),
@@ -166,12 +166,12 @@ def check_json(checked: "Checked") -> Json:
     }
 
 
-def _fault_json(fault: "Fault") -> Json:
+def _fault_json(fault: Fault) -> Json:
     place = {"path": fault.path, "line": fault.span.line + 1, "column": fault.span.start + 1}
     return {"rule": fault.rule, **place, "message": fault.message}
 
 
-def report_json(report: "Report") -> Json:
+def report_json(report: Report) -> Json:
     def with_result(link: Link) -> Json:
         return link_json(link) | {"result": report.snapshot.outcome_of(link)}
 
@@ -204,7 +204,7 @@ def report_json(report: "Report") -> Json:
     }
 
 
-def _group_json(group: "Group") -> Json:
+def _group_json(group: Group) -> Json:
     return {
         "requirements": len(group.rows),
         "implemented": group.implemented[0],
@@ -214,7 +214,7 @@ def _group_json(group: "Group") -> Json:
     }
 
 
-def _report_row_json(row: "ReportRow") -> Json:
+def _report_row_json(row: ReportRow) -> Json:
     rests_on = zip(("implemented_reservation", "tested_reservation"), row.reservations, strict=True)
     return (
         artifact_json(row.requirement)
@@ -224,11 +224,11 @@ def _report_row_json(row: "ReportRow") -> Json:
     )
 
 
-def _statuses_json(row: "Covered | ReportRow") -> Json:
+def _statuses_json(row: Covered | ReportRow) -> Json:
     return {"implemented": row.implemented, "tested": row.tested}
 
 
-def _case_json(path: str, match: "Match") -> Json:
+def _case_json(path: str, match: Match) -> Json:
     return {
         "case": match.case.label,
         "result": match.case.outcome,
@@ -239,7 +239,7 @@ def _case_json(path: str, match: "Match") -> Json:
     }
 
 
-def _release_json(release: "Release") -> Json:
+def _release_json(release: Release) -> Json:
     changes = [
         artifact_json(x.requirement)
         | {"change": x.what, "remark": x.remark, "words": x.words}
@@ -252,7 +252,7 @@ def _release_json(release: "Release") -> Json:
     return {"revision": release.name, "commit": release.commit, "changes": changes}
 
 
-def impact_json(impact: "Impact", guesses: Sequence[Link]) -> Json:
+def impact_json(impact: Impact, guesses: Sequence[Link]) -> Json:
     return {
         "base": impact.base,
         "changed": [artifact_json(c.artifact) | {"change": c.what} for c in impact.changes],
@@ -263,18 +263,18 @@ def impact_json(impact: "Impact", guesses: Sequence[Link]) -> Json:
     }
 
 
-def _touched_json(touched: "Touched") -> Json:
+def _touched_json(touched: Touched) -> Json:
     return artifact_json(touched.artifact) | {"via": [a.id for a in touched.chain]}
 
 
-def tagged_json(item: Artifact, suggestions: "Sequence[TagSuggestion]") -> Json:
+def tagged_json(item: Artifact, suggestions: Sequence[TagSuggestion]) -> Json:
     return artifact_json(item) | {"suggestions": list(map(_tag_json, suggestions))}
 
 
-def _tag_json(tag: "TagSuggestion") -> Json:
+def _tag_json(tag: TagSuggestion) -> Json:
     strength = tag.strength and round(tag.strength, 4)
     return {"tag": tag.name, "strength": strength, "words": tag.words, "new": tag.is_new}
 
 
-def member_json(member: "Member") -> Json:
+def member_json(member: Member) -> Json:
     return artifact_json(member.item) | {"strength": member.strength, "tagged": member.is_tagged}

@@ -188,7 +188,7 @@ def check(checked: gate.Checked) -> list[str]:
 
 
 def tags(
-    items: Sequence[Artifact], found: "Sequence[Sequence[TagSuggestion]]", page: int, total: int
+    items: Sequence[Artifact], found: Sequence[Sequence[TagSuggestion]], page: int, total: int
 ) -> str:
     lines = []
     for item, likely in zip(items, found, strict=True):

@@ -13,7 +13,7 @@ def read_key(meanings: Mapping[str, str]) -> str:
     while True:
         try:
             typed = click.getchar() if sys.stdin.isatty() else sys.stdin.read(1).replace("\r", " ")
-        except (EOFError, KeyboardInterrupt):
+        except EOFError, KeyboardInterrupt:
             return QUIT
         if typed in ("", "q", "Q", "\x1b"):
             return QUIT

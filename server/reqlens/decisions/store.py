@@ -50,7 +50,7 @@ class Store:
         """Notices new and deleted files, reads `touched` ones again, and says if any changed."""
         try:
             names = {n for n in os.listdir(self._folder) if n.endswith(".json") and n[0] != "."}
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             names = set()
         except OSError as error:
             raise ReqlensError(f"{FOLDER} cannot be read: {error.strerror}") from error

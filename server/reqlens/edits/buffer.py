@@ -34,7 +34,7 @@ class Edit:
     more_lines: int = 0
     """The span's end is so many lines further down."""
 
-    def taken_back(self, buffer: Buffer) -> "Edit | None":
+    def taken_back(self, buffer: Buffer) -> Edit | None:
         """For an insertion: removes its text from the place nearest to where it was put."""
         starts = line_starts(buffer.lines)
         near = starts[min(self.span.line, len(starts) - 1)] + self.span.start

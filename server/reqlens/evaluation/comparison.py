@@ -9,7 +9,7 @@ from reqlens.evaluation.learners import TFIDF, for_links
 from reqlens.evaluation.links import LinkScore, Trial
 from reqlens.progress import Progress, no_progress
 
-Runs = dict[str, list[list[LinkScore]]]
+type Runs = dict[str, list[list[LinkScore]]]
 """For each learner and each of its runs, a score per budget."""
 
 

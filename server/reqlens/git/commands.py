@@ -16,7 +16,7 @@ def _executable() -> str | None:
     return next((path for path in found if os.path.isfile(path) and os.access(path, os.X_OK)), None)
 
 
-def start(root: Path, *arguments: str, index: str = "") -> "subprocess.Popen[bytes] | None":
+def start(root: Path, *arguments: str, index: str = "") -> subprocess.Popen[bytes] | None:
     """None where git is not installed."""
     if not (git := _executable()):
         return None

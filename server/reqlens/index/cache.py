@@ -7,7 +7,6 @@ from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TypeVar
 from zlib import crc32
 
 import msgspec
@@ -21,10 +20,9 @@ from reqlens.sources.readers import Assignment
 from reqlens.text.fingerprints import text_digest
 from reqlens.writing import replace_file
 
-Stamp = tuple[int, int, int]
+type Stamp = tuple[int, int, int]
 """A file's size, and the times at which its content and its metadata last changed."""
 
-Part = TypeVar("Part")
 
 UNSETTLED: Stamp = (-1, 0, 0)
 """Matches no file, so the entry is read again at the next look."""
@@ -71,7 +69,7 @@ class Cache:
         if shards:
             pruning.prune(cache_folder(), self._folder)
 
-    def load_part(self, name: str, type_: type[Part]) -> Part | None:
+    def load_part[Part](self, name: str, type_: type[Part]) -> Part | None:
         return _decoded(self._read(name), type_)
 
     def _read(self, name: str) -> bytes | memoryview:
@@ -90,7 +88,7 @@ class Cache:
             replace_file(self._folder / name, _seal(data) + data)
 
 
-def _decoded(data: bytes | memoryview, type_: type[Part]) -> Part | None:
+def _decoded[Part](data: bytes | memoryview, type_: type[Part]) -> Part | None:
     with suppress(msgspec.DecodeError):
         return msgspec.msgpack.decode(data, type=type_)
     return None

@@ -14,7 +14,7 @@ from reqlens.sources import clauses, passages, rules
 from reqlens.sources.places import ends_of, stem
 from reqlens.sources.reading import part_of
 
-ByPath = dict[str, Sequence[Artifact]]
+type ByPath = dict[str, Sequence[Artifact]]
 """Artifacts under their files' paths. Large projects have ten times fewer files than artifacts."""
 _SEARCHES_WORTH_AN_INDEX = 5
 
@@ -132,7 +132,7 @@ class Catalog:
     def __init__(
         self,
         files: dict[str, SourceFile],
-        previous: "Catalog | None" = None,
+        previous: Catalog | None = None,
         changed: Collection[str] = (),
         accepted: frozenset[str] = frozenset(),
     ) -> None:

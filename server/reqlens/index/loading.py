@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import suppress
+from itertools import batched
 from pathlib import Path
 
 import msgspec
@@ -16,9 +17,9 @@ from reqlens.model import SourceFile
 from reqlens.sources import readers, recent
 from reqlens.sources.readers import FORMATS, Assignment
 
-FileJob = tuple[Assignment, str]
+type FileJob = tuple[Assignment, str]
 """A file and the language to stem it in."""
-Read = Callable[[Assignment, bytes, str], SourceFile]
+type Read = Callable[[Assignment, bytes, str], SourceFile]
 
 _FILES_WORTH_WORKERS, _SECONDS_WORTH_WORKERS = 500, 0.8
 _LARGEST_BATCH, _LEAST_BATCHES = 50, 80
@@ -58,7 +59,7 @@ def _load_batch(
             with open(path, "rb", _BUFFER) as stream:
                 row = FORMATS[assignment.format]
                 data = stream.read(min(status.st_size, row.size_limit) + 1 if row.is_opened else 0)
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             continue
         except OSError as error:
             yield CacheEntry(
@@ -75,8 +76,8 @@ def _load_with_workers(root: Path, jobs: Sequence[FileJob]) -> Iterator[CacheEnt
     """What a worker does not deliver, because it was killed or did not start, is read here."""
     decoder = msgspec.msgpack.Decoder(list[CacheEntry])
     size = min(_LARGEST_BATCH, len(jobs) // _LEAST_BATCHES + 1)
-    waiting = deque(jobs[start : start + size] for start in range(0, len(jobs), size))
-    cores = min(os.cpu_count() or 1, _MOST_CORES)
+    waiting = deque[Sequence[FileJob]](batched(jobs, size, strict=False))
+    cores = min(os.process_cpu_count() or 1, _MOST_CORES)
     workers = [_worker() for _ in range(max(1, cores - 1))]
     free = workers * _BATCHES_AHEAD
     running: dict[Future[bytes], tuple[Executor, Sequence[FileJob]]] = {}

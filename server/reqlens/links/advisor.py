@@ -47,13 +47,13 @@ class _Basis:
     direction: Direction
     files: list[SourceFile]
 
-    def edited_since(self, earlier: "_Basis") -> set[str]:
+    def edited_since(self, earlier: _Basis) -> set[str]:
         old = {file.path: file for file in earlier.files}
         return {
             file.path for file in self.files if old.pop(file.path, None) is not file
         } | old.keys()
 
-    def only(self, paths: set[str]) -> "_Basis":
+    def only(self, paths: set[str]) -> _Basis:
         targets = self.direction.targets_by_path
         files = [file for file in self.files if file.path in paths]
         direction = replace(

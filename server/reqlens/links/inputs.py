@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self
 
 from reqlens.config import LinkSettings
 from reqlens.links.corpus import Corpus
@@ -11,10 +11,8 @@ from reqlens.numeric.vectors import Sparse
 from reqlens.progress import Scheduler
 from reqlens.trace.contents import Contents
 
-Value = TypeVar("Value", covariant=True)
 
-
-class Feed(Protocol[Value]):
+class Feed[Value](Protocol):
     """Data that is not in the files' text, such as a model's output. One serves a workspace."""
 
     def read(self, corpus: Corpus, contents: Contents, schedule: Scheduler) -> Value | None:
@@ -25,7 +23,7 @@ class Feed(Protocol[Value]):
         ...
 
 
-FeedValues = Mapping[type[Feed[Any]], Any]
+type FeedValues = Mapping[type[Feed[Any]], Any]
 
 
 class Sharing:
@@ -33,7 +31,7 @@ class Sharing:
     def _shared(self) -> dict[object, Any]:
         return {}
 
-    def shared(self, compute: Callable[[Self], Value]) -> Value:
+    def shared[Value](self, compute: Callable[[Self], Value]) -> Value:
         """Computes once what several signals need."""
         if compute not in self._shared:
             self._shared[compute] = compute(self)
@@ -51,5 +49,5 @@ class Inputs(Sharing):
     base: object = None
     """The learner of the whole corpus, if this one holds only the files edited since."""
 
-    def value_of(self, feed: type[Feed[Value]]) -> Value | None:
+    def value_of[Value](self, feed: type[Feed[Value]]) -> Value | None:
         return self.fed.get(feed)

@@ -35,7 +35,7 @@ class Pairs:
         return (self[start : start + size] for start in range(0, max(1, len(self)), size))
 
     @classmethod
-    def joined(cls, parts: Sequence["Pairs"]) -> Self:
+    def joined(cls, parts: Sequence[Pairs]) -> Self:
         return cls(*(np.concatenate([getattr(p, c.name) for p in parts]) for c in fields(cls)))
 
 
@@ -51,7 +51,7 @@ class Counterparts:
     def __len__(self) -> int:
         return len(self.source)
 
-    def __getitem__(self, which: slice) -> "Counterparts":
+    def __getitem__(self, which: slice) -> Counterparts:
         return Counterparts(self.source[which], self.artifacts[which], self.catalog)
 
 

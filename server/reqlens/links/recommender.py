@@ -30,7 +30,7 @@ class Recommender:
         settings: LinkSettings,
         fed: FeedValues,
         seed: int = 0,
-        base: "Recommender | None" = None,
+        base: Recommender | None = None,
     ) -> None:
         """`known` are links that came without any rejections beside them, such as markers.
 
@@ -48,7 +48,7 @@ class Recommender:
 
     def predict(
         self, answers: Sequence[Link], decided: Iterable[Link], catalog: Catalog
-    ) -> "Predictions":
+    ) -> Predictions:
         """`decided` are all links not to be suggested, the answers among them."""
         decided = list(decided)
         numbered = [row for row in self._numbered(answers) if not self._is_split(row[0].target)]
@@ -176,7 +176,7 @@ class Predictions:
     left_out: Collection[str] = ()
     """The files whose targets are not listed."""
 
-    def without(self, paths: Collection[str]) -> "Predictions":
+    def without(self, paths: Collection[str]) -> Predictions:
         if not paths:
             return self
         kept = self._is_outside(self.pairs, paths)
@@ -189,7 +189,7 @@ class Predictions:
             left_out=paths,
         )
 
-    def supposing(self, links: Sequence[Link]) -> "Predictions":
+    def supposing(self, links: Sequence[Link]) -> Predictions:
         """As if these were answered too."""
         answers, decided, catalog = self.given
         found = self.recommender.predict([*answers, *links], [*decided, *links], catalog)
@@ -239,7 +239,8 @@ class Predictions:
 
     def _is_outside(self, pairs: Pairs, paths: Collection[str]) -> Flags:
         documents = self.recommender.corpus.document_artifacts
-        return np.array([each.path not in paths for each in documents], bool)[pairs.document]
+        is_outside: Flags = np.array([each.path not in paths for each in documents], bool)
+        return is_outside[pairs.document]
 
     def _links(self, pairs: Pairs, probability: Floats, *, may_suggest: bool) -> list[Link]:
         sources, targets = (

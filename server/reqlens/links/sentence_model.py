@@ -83,15 +83,14 @@ class SentenceModel:
     def _model(self) -> tuple[Any, Any]:
         try:
             import onnxruntime
-            from tokenizers import Tokenizer
+            from tokenizers import Tokenizer, Truncation
 
             folder = self._folder if self._folder.is_dir() else self._download()
             tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-            tokenizer.no_padding()
-            tokenizer.enable_truncation(LONGEST_INPUT)
+            tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=LONGEST_INPUT)
             onnxruntime.disable_telemetry_events()
             model = next((folder / n for n in _MODEL_FILES if (folder / n).exists()), folder)
-            return tokenizer, onnxruntime.InferenceSession(
+            return tokenizer.compile(), onnxruntime.InferenceSession(
                 model, providers=["CPUExecutionProvider"]
             )
         except ImportError as error:

@@ -97,7 +97,7 @@ class Suggestions:
             chosen = vectors.best_of(part.informativeness, _QUESTIONS_TO_CHOOSE_FROM * count)
             # Learners measure it differently, so each gets a turn by how much it has left to find.
             values = part.informativeness[chosen]
-            turn = part.missing / (len(part.answers) + 1) / max(values.max(initial=0), 1e-12)
+            turn = part.missing / (len(part.answers) + 1) / float(values.max(initial=1e-12))
             ranked += zip((values * turn).tolist(), part.links(chosen), strict=True)
         ranked.sort(key=lambda entry: -entry[0])
         fresh: dict[Pair, Link] = {}

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 from lsprotocol import types
@@ -25,7 +25,6 @@ from reqlens.service.view import View
 from reqlens.service.workspace import Workspace
 from reqlens.trace.link import Link, State, pair_of
 
-Result = TypeVar("Result")
 Count = Annotated[int, msgspec.Meta(ge=0, le=100_000)]
 
 
@@ -285,7 +284,7 @@ class Commands:
             raise ReqlensError(f"Several folders have {' and '.join(ids)}; name one with `root`.")
         return (holders or folders)[0]
 
-    async def _query(
+    async def _query[Result](
         self, given: Argument, job: Callable[[View], Result], *, may_recall: bool = False
     ) -> list[Result]:
         return [await folder.query(job, may_recall=may_recall) for folder in self._folders(given)]

@@ -12,7 +12,7 @@ from reqlens.model import Artifact, Span
 from reqlens.service import renaming
 from reqlens.service.live import LiveWorkspace
 
-Params = types.PrepareRenameParams | types.RenameParams
+type Params = types.PrepareRenameParams | types.RenameParams
 
 
 def register(server: Server) -> None:

@@ -6,7 +6,6 @@ Intermediate results then need only a band's memory, and two threads can share t
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
-from typing import TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -14,12 +13,10 @@ from scipy.sparse import csr_array
 from reqlens.numeric import vectors
 from reqlens.numeric.vectors import Floats, Integers, Sparse
 
-Rows = slice | Integers
-Lazy = Callable[[Rows], Floats]
+type Rows = slice | Integers
+type Lazy = Callable[[Rows], Floats]
 """A table that computes the rows that it is asked for."""
 
-Given = TypeVar("Given")
-Result = TypeVar("Result")
 
 _BAND_CELLS = 350_000
 _LEAST_BAND_ROWS = 64
@@ -31,7 +28,9 @@ _FEW_ROWS = 64
 _helper = ThreadPoolExecutor(1, "tables")
 
 
-def in_parallel(job: Callable[[Given], Result], inputs: Iterable[Given]) -> list[Result]:
+def in_parallel[Given, Result](
+    job: Callable[[Given], Result], inputs: Iterable[Given]
+) -> list[Result]:
     """The helper joins in when it is free. numpy and scipy release the interpreter's lock."""
     listed = list(inputs)
     numbers = iter(range(len(listed)))

@@ -10,9 +10,9 @@ from scipy.sparse import csr_array
 
 from reqlens.text.words import TERM_SPACE
 
-Floats = NDArray[np.floating[Any]]
-Integers = NDArray[np.integer[Any]]
-Flags = NDArray[np.bool_]
+type Floats = NDArray[np.floating[Any]]
+type Integers = NDArray[np.integer[Any]]
+type Flags = NDArray[np.bool_]
 Sparse = Any
 """A `csr_array`, for which scipy ships no types."""
 
@@ -90,7 +90,7 @@ class Vocabulary:
         return self._columns.take(self._slots(terms))
 
     def _slots(self, terms: Integers) -> Integers:
-        return self._page_starts.take(terms >> _PAGE_BITS) + (terms & (_PAGE - 1))
+        return np.asarray(self._page_starts.take(terms >> _PAGE_BITS) + (terms & (_PAGE - 1)))
 
     def narrow(self, matrix: Sparse) -> Sparse:
         parts = _shared(matrix.data), self.columns(matrix.indices), _shared(matrix.indptr)

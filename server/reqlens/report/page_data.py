@@ -16,7 +16,7 @@ _HEAD, _ABOVE_A_MARKER, _BELOW_A_MARKER = 12, 3, 15
 """Lines."""
 _LONGEST_LINE = 300
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 
 
 def of(report: Report) -> Json:

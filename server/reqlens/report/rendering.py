@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from reqlens import prose
 from reqlens.index.cache import Cache
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-Node: TypeAlias = "str | list[Node]"
+type Node = str | list[Node]
 """Text, or a tag followed by its children."""
 
 _PART = "rendered"
@@ -69,19 +69,19 @@ def trees(items: Sequence[Artifact], store: Cache) -> dict[str, list[Node]]:
 
 
 @cache
-def _parser() -> "MarkdownIt":
+def _parser() -> MarkdownIt:
     from markdown_it import MarkdownIt
 
     rules = "list table fence blockquote heading newline escape backticks emphasis strikethrough"
     return MarkdownIt("zero").enable(rules.split())
 
 
-def _flattened(tokens: Sequence["Token"]) -> Iterator["Token"]:
+def _flattened(tokens: Sequence[Token]) -> Iterator[Token]:
     for token in tokens:
         yield from token.children or () if token.type == "inline" else [token]
 
 
-def _nested(tokens: Sequence["Token"], pieces: Callable[[str], Sequence[Node]]) -> list[Node]:
+def _nested(tokens: Sequence[Token], pieces: Callable[[str], Sequence[Node]]) -> list[Node]:
     around: list[list[Node]] = [[]]
     for token in (token for token in tokens if not token.hidden):
         text = token.content.translate(_RESTORED)

@@ -11,7 +11,7 @@ from reqlens.trace import backward, wording
 from reqlens.trace.coverage import Covered, Status
 from reqlens.trace.link import Link
 
-Cells = Sequence[str | int]
+type Cells = Sequence[str | int]
 
 WHOLE_LEVEL = "(all)"
 MATRIX_HEADER = (

@@ -13,7 +13,7 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol
 
 from reqlens.errors import ReqlensError
 from reqlens.progress import Job, Progress, run_now
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from reqlens.service.learning import Learners
 
 log = logging.getLogger(__name__)
-Result = TypeVar("Result")
 
 _FILES_WORTH_CACHING = 50
 _QUIET_SECONDS = 3
@@ -38,7 +37,7 @@ class Listener(Protocol):
 
     def working(self, title: str) -> AbstractContextManager[Progress]: ...
 
-    def updated(self, workspace: "LiveWorkspace") -> None: ...
+    def updated(self, workspace: LiveWorkspace) -> None: ...
 
     def failed(self, message: str) -> None: ...
 
@@ -73,7 +72,7 @@ class LiveWorkspace:
             self._unsaved[path] = text
         self._files.submit(self._guarded, self._catch_up)
 
-    async def change(self, job: Callable[[Workspace], Result]) -> Result:
+    async def change[Result](self, job: Callable[[Workspace], Result]) -> Result:
         """Runs a job once all earlier changes are in. A cancelled request does not stop it."""
 
         def run() -> Result:
@@ -85,7 +84,9 @@ class LiveWorkspace:
 
         return await asyncio.shield(asyncio.wrap_future(self._files.submit(run)))
 
-    async def query(self, job: Callable[[View], Result], *, may_recall: bool = False) -> Result:
+    async def query[Result](
+        self, job: Callable[[View], Result], *, may_recall: bool = False
+    ) -> Result:
         """Runs a job on a view that reflects every change and decision received so far.
 
         `may_recall` says that the job needs no more than `Recalled` has.

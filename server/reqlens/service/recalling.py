@@ -56,7 +56,7 @@ def recall(snapshot: Snapshot, signature: str) -> Recalled | None:
     return Recalled(stored, snapshot, signature) if stored else None
 
 
-def remember(snapshot: Snapshot, suggestions: "Suggestions", signature: str) -> None:
+def remember(snapshot: Snapshot, suggestions: Suggestions, signature: str) -> None:
     """`signature` stands for all that they were learned from, and is empty if nothing does."""
 
     def plain(links: list[Link]) -> list[_Guess]:

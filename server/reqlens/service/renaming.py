@@ -17,8 +17,8 @@ from reqlens.text.decoding import decode
 from reqlens.trace import baseline
 from reqlens.trace.snapshot import Snapshot
 
-Read = Callable[[str], Buffer]
-Successors = dict[str, tuple[Artifact, Artifact]]
+type Read = Callable[[str], Buffer]
+type Successors = dict[str, tuple[Artifact, Artifact]]
 """By id, each artifact that the edits change: as it is, and as it will be."""
 
 _IN_A_URL = re.compile(r"://\S*$")
@@ -55,7 +55,8 @@ def plan(
         raise ReqlensError(f"{new!r} cannot be an id. Use letters, digits and - _ . ~")
     if taken := [other for other in snapshot.catalog.names.called(new) if other.id != item.id]:
         raise ReqlensError(f"{new} is taken, at {taken[0].location}.")
-    declared, planned, successors = snapshot.contents.declared, Renaming(), Successors()
+    declared, planned = snapshot.contents.declared, Renaming()
+    successors: Successors = {}
     citing = (d for d in (*declared.declarations, *declared.mentions) if _is_about(d.cited, item))
     for path in dict.fromkeys([item.path, *(found.path for found in citing)]):
         if not snapshot.catalog.files[path].digest:

@@ -20,7 +20,7 @@ _SHOWN_CHARACTERS = 40_000
 _HIGHLIGHTED_TERMS = 12
 _QUEUE = QUESTION_COUNTS[-1]
 
-Passage = list[tuple[str, bool]]
+type Passage = list[tuple[str, bool]]
 """A text in pieces, each with whether it is a shared word."""
 
 

@@ -44,7 +44,7 @@ def dismissed_for(view: View, draft: Artifact) -> set[str]:
     return view.snapshot.matrix.dismissed.get(saved.id, set()) if saved else set()
 
 
-def proposals(view: View, buffer: Buffer, draft: Artifact) -> "list[TagSuggestion]":
+def proposals(view: View, buffer: Buffer, draft: Artifact) -> list[TagSuggestion]:
     """The tags that a work item very likely lacks."""
     if not (view.taggers and draft.kind is Kind.WORK_ITEM and can_be_tagged(draft, buffer.file)):
         return []
@@ -73,7 +73,7 @@ class Backlog:
         self.items = items
         self.tagger: Tagger = tagger_for(snapshot.contents, items[0].kind)
 
-    def suggestions(self, top: int, least: float = 0) -> "list[list[TagSuggestion]]":
+    def suggestions(self, top: int, least: float = 0) -> list[list[TagSuggestion]]:
         """For each item. Without a least strength, new tags fill up a short list."""
         tagger, dismissed = self.tagger, self._dismissed
         if len(self.items) <= _ITEMS_TO_EXPLAIN:
@@ -128,7 +128,7 @@ class Backlog:
         for path, edits in planned.edits.items():
             disk.apply(self._snapshot.contents.root, path, edits, planned.texts[path])
 
-    def _ranked(self, top: int) -> "list[list[TagSuggestion]]":
+    def _ranked(self, top: int) -> list[list[TagSuggestion]]:
         found = []
         with self._working("Ranking") as progress:
             for suggestions in self.tagger.suggest_many(self.items, self._dismissed, top):

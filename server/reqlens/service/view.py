@@ -22,14 +22,14 @@ class View:
     """A snapshot and what has been learned so far, which may lag behind it or be missing."""
 
     snapshot: Snapshot
-    suggestions: "Suggestions | None" = None
-    wording: "Wording | None" = None
-    taggers: "Taggers | None" = None
+    suggestions: Suggestions | None = None
+    wording: Wording | None = None
+    taggers: Taggers | None = None
     recalled: Recalled | None = None
     """Stands in for the suggestions until there are some."""
 
     @property
-    def guesses(self) -> "Suggestions | Recalled | None":
+    def guesses(self) -> Suggestions | Recalled | None:
         return self.suggestions or self.recalled
 
     def likely(self, artifact: Artifact, count: int) -> list[Link]:

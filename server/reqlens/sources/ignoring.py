@@ -51,7 +51,7 @@ class IgnoreRules:
     """The rule file that covers this folder, which is entered only for its tracked files."""
 
     @staticmethod
-    def of_repository(checkout: Checkout, folder: str) -> "IgnoreRules":
+    def of_repository(checkout: Checkout, folder: str) -> IgnoreRules:
         tracked = {folder + path for path in checkout.tracked_though_ignored}
         for path in list(tracked):
             while path := places.folder_of(path):
@@ -64,7 +64,7 @@ class IgnoreRules:
             tuple(f for f in files if len(f.rules)), frozenset(tracked), checkout.ignores_case
         )
 
-    def inside(self, folder: str, own_file: Path | None) -> "IgnoreRules":
+    def inside(self, folder: str, own_file: Path | None) -> IgnoreRules:
         rules = replace(self, inherited=self._matching(folder)) if folder in self.tracked else self
         if not own_file:
             return rules

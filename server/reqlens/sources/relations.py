@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from reqlens.model import Role
 
-Relation = tuple[Role, bool]
+type Relation = tuple[Role, bool]
 """A role, and whether it is the cited artifact that plays it."""
 
 _KEYS: dict[Relation, str] = {

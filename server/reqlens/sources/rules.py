@@ -74,11 +74,11 @@ class Candidate:
         return not self.is_whole_file or ids.is_numbered(self.name)
 
     @cached_property
-    def first_verdict(self) -> "tuple[Verdict, str]":
+    def first_verdict(self) -> tuple[Verdict, str]:
         return next((verdict, rule.name) for rule in RULES if (verdict := rule.verdict(self)))
 
 
-Verdict = Kind | Literal["no item"] | None
+type Verdict = Kind | Literal["no item"] | None
 NO_ITEM: Verdict = "no item"
 
 

@@ -50,7 +50,7 @@ class Connections:
     """Never changes. It takes up its predecessor at the first item that differs."""
 
     def __init__(
-        self, items: Sequence[Artifact], analyzer: Analyzer, previous: "Connections | None" = None
+        self, items: Sequence[Artifact], analyzer: Analyzer, previous: Connections | None = None
     ) -> None:
         surplus = max(0, len(items) - _REMEMBERED_ITEMS)
         self._items = list(items[surplus - surplus % _FORGOTTEN_AT_ONCE :])
@@ -93,14 +93,14 @@ class Connections:
         strengths = self._theta[:, self.columns[key]] * np.log1p(self._holders)
         return terms[terms >= 0], strengths[terms >= 0]
 
-    def _shared_with(self, previous: "Connections") -> int:
+    def _shared_with(self, previous: Connections) -> int:
         """How many of the predecessor's lessons can stand."""
         pairs = zip(previous._items, self._items, strict=False)
         count = sum(1 for _ in takewhile(lambda pair: _teach_the_same(*pair), pairs))
         can_undo = len(previous._items) - count <= len(previous._steps)
         return count if can_undo and previous._analyzer is self._analyzer else 0
 
-    def _take_up(self, previous: "Connections", height: int, width: int) -> None:
+    def _take_up(self, previous: Connections, height: int, width: int) -> None:
         self._theta[:height, :width] = previous._theta[:height, :width]
         self._holders[:height] = previous._holders[:height]
         self._steps.extend(previous._steps)

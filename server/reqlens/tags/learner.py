@@ -5,7 +5,7 @@ from typing import Protocol
 
 from reqlens.model import Artifact
 
-Ranking = list[tuple[int, float]]
+type Ranking = list[tuple[int, float]]
 """Tags by their numbers in the history, with strengths from 0 to 1, the strongest first."""
 
 

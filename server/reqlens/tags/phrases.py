@@ -36,8 +36,8 @@ def of_name(name: str) -> str:
 def in_text(text: str) -> Iterator[str]:
     """Every run of up to three words, in the form that `of_name` gives."""
     words = _words(text)
-    pairs = list(map(add, words, words[1:]))
-    return chain(words, pairs, map(add, pairs, words[2:]))
+    pairs = list(map(add, words, words[1:], strict=False))
+    return chain(words, pairs, map(add, pairs, words[2:], strict=False))
 
 
 def opening(title: str) -> str:

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from reqlens.tags.history import History
     from reqlens.tags.learner import TagLearner
 
-Factory = Callable[["History", "TagLearner | None"], "TagLearner"]
+type Factory = Callable[[History, TagLearner | None], TagLearner]
 """Is given the learner of an earlier history, whose work it may take up."""
 
 

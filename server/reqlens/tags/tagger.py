@@ -47,7 +47,7 @@ class Tagger:
         items: Sequence[Artifact],
         language: str,
         settings: TagSettings,
-        previous: "Tagger | None" = None,
+        previous: Tagger | None = None,
     ) -> None:
         self.items, self.language, self.settings = items, language, settings
         self.history = History(items, language)
@@ -159,7 +159,7 @@ def _words_in(text: str, language: str) -> dict[int, str]:
 class Taggers:
     """Work items have one set of tags, and the other items another."""
 
-    def __init__(self, contents: Contents, previous: "Taggers | None" = None) -> None:
+    def __init__(self, contents: Contents, previous: Taggers | None = None) -> None:
         self._work_items: Tagger = tagger_for(
             contents, Kind.WORK_ITEM, previous._work_items if previous else None
         )

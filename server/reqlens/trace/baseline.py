@@ -51,7 +51,7 @@ def new_faults(snapshot: Snapshot, faults: Sequence[Fault]) -> tuple[list[Fault]
     root = snapshot.contents.root
     try:
         baseline = msgspec.json.decode(decode((root / PATH).read_bytes()), type=_Baseline)
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return list(faults), 0
     except (OSError, msgspec.DecodeError) as error:
         raise ReqlensError(f"{PATH} cannot be read: {error}") from error

@@ -47,7 +47,7 @@ class Declared:
         config: Config,
         catalog: Catalog,
         references: References,
-        previous: "Declared | None" = None,
+        previous: Declared | None = None,
     ) -> None:
         self._references = references
         self._catalog = catalog

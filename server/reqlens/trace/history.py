@@ -15,7 +15,7 @@ from reqlens.sources.readers import Assignment
 from reqlens.text.fingerprints import overlap
 from reqlens.trace.contents import Contents
 
-Version = tuple[Artifact, SourceFile]
+type Version = tuple[Artifact, SourceFile]
 
 _INCOMPLETE = (
     "this clone lacks their earlier files. Clone without `--filter`, and fetch the submodules"

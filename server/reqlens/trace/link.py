@@ -7,8 +7,8 @@ from reqlens.decisions.proposals import Proposal
 from reqlens.decisions.records import Verdict
 from reqlens.model import Artifact, Citation, Kind, Role, Shape, UnitKind
 
-Pair = tuple[str, str]
-Answer = tuple[Artifact, Artifact, bool]
+type Pair = tuple[str, str]
+type Answer = tuple[Artifact, Artifact, bool]
 """Two artifacts, and whether they are linked."""
 
 _ABSTRACTNESS = {kind: rank for rank, kind in enumerate(Kind)}

@@ -36,7 +36,7 @@ class Matrix:
         contents: Contents,
         rulings: Sequence[Ruling],
         history: History,
-        previous: "Matrix | None" = None,
+        previous: Matrix | None = None,
     ) -> None:
         """The predecessor must have had the same history."""
         self._catalog, self._declared = contents.catalog, contents.declared
@@ -114,7 +114,7 @@ class Matrix:
             )
         return self._unjudged[pair]
 
-    def _place(self, ruling: Ruling, previous: "Matrix | None") -> Placed:
+    def _place(self, ruling: Ruling, previous: Matrix | None) -> Placed:
         catalog, decision = self._catalog, ruling.decision
         placed = previous._placed.get(ruling.id) if previous else None
         if not (previous and placed and placed.ruling.decision is decision):

@@ -22,7 +22,7 @@ class Results:
     """Never changes. Given its predecessor, it matches again only if a test file has changed."""
 
     def __init__(
-        self, files: Sequence[ResultFile], contents: Contents, previous: "Results | None" = None
+        self, files: Sequence[ResultFile], contents: Contents, previous: Results | None = None
     ) -> None:
         self.files, self._contents = files, contents
         self._tests = contents.catalog.of_kind(Kind.TEST)

@@ -14,7 +14,7 @@ _WEIGHTY = re.compile(
 _MOST_WORDS = 3000
 """Comparing more could take minutes, so the rest counts as one change."""
 
-Piece = tuple[str, str]
+type Piece = tuple[str, str]
 """Words that went (`-`), came (`+`) or stayed (no sign)."""
 
 

@@ -22,7 +22,7 @@ class OtherLinks:
     answered_from: int
     """The counterparts from this one on are answers."""
 
-    def before_any_answer(self) -> "OtherLinks":
+    def before_any_answer(self) -> OtherLinks:
         return replace(self, counterparts=self.counterparts[: self.answered_from])
 
 

@@ -23,10 +23,10 @@ class LinkLearnerEntry:
     most_refits: int | None = None
     """For evaluation: a slow learner takes a budget's answers in this many batches."""
 
-    def ranks_units(self, corpus: "Corpus") -> bool:
+    def ranks_units(self, corpus: Corpus) -> bool:
         return bool(self.for_units) and corpus.is_split
 
-    def load(self, corpus: "Corpus") -> Callable[["Inputs", int], "Learner"]:
+    def load(self, corpus: Corpus) -> Callable[[Inputs, int], Learner]:
         name = self.for_units if self.ranks_units(corpus) else self.factory
         factory: Callable[[Inputs, int], Learner] = resolve_name(name)
         return factory

@@ -107,7 +107,7 @@ class UnitLearner:
         batch, probability = model.scored()
         listed = vectors.best_unordered(probability, _LISTED)
         pairs, probability = batch.pairs[listed], probability[listed]
-        prior = np.append(start.probability, 0)[vectors.places_in(start.keys, pairs.keys)]
+        prior = np.append(start.probability, [0.0])[vectors.places_in(start.keys, pairs.keys)]
         return Belief(
             model=model,
             pairs=pairs,

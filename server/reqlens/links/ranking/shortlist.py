@@ -22,7 +22,7 @@ _RULED_OUT = 1e-20
 class RankedPairs(Pairs):
     prior: Floats
 
-    def above(self, least: float = _RULED_OUT) -> "RankedPairs":
+    def above(self, least: float = _RULED_OUT) -> RankedPairs:
         return self[self.prior > least]
 
 

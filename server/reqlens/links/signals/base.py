@@ -9,9 +9,9 @@ from reqlens.links.inputs import Feed, Inputs
 from reqlens.numeric.tables import Lazy
 from reqlens.numeric.vectors import Floats
 
-Computation = Callable[[Inputs], Lazy | None]
+type Computation = Callable[[Inputs], Lazy | None]
 """Gives None where the signal has nothing to say about a corpus."""
-Similarity = Callable[[Inputs], Floats | None]
+type Similarity = Callable[[Inputs], Floats | None]
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from reqlens.links.corpus import Corpus
 from reqlens.numeric.tables import Lazy, Rows
 from reqlens.numeric.vectors import Floats, Integers
 
-Cells = Callable[[Rows | tuple[Integers, Integers]], Floats]
+type Cells = Callable[[Rows | tuple[Integers, Integers]], Floats]
 """A table that computes the rows, or the single cells, that it is asked for."""
 
 

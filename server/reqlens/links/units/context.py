@@ -18,7 +18,7 @@ _NOTABLE_SHARE = 0.02
 
 class Context:
     def __init__(
-        self, pool: Batch, log_odds: Floats, names: Sequence[str], base: "Context | None" = None
+        self, pool: Batch, log_odds: Floats, names: Sequence[str], base: Context | None = None
     ) -> None:
         """`names` are those of relations. A `base` speaks for the sources' other rivals."""
         units = pool.units

@@ -31,7 +31,7 @@ def _depths(units: Units) -> tuple[int, int]:
 
 
 class UnitRanker:
-    def __init__(self, inputs: Inputs, weights: Weights, base: "UnitRanker | None" = None) -> None:
+    def __init__(self, inputs: Inputs, weights: Weights, base: UnitRanker | None = None) -> None:
         """With a `base`, the corpus is a few edited files, and is scaled as the base was."""
         self._weights = weights
         self.units: Units = Units(inputs, base.units.lexicon if base else None)

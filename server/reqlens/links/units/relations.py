@@ -127,7 +127,7 @@ def _folder(units: Units) -> Nearness:
     return _group(vectors.numbered(places.folder_of(f.path) for f in units.files)[units.file_of])
 
 
-Relation = Callable[[Units], Nearness]
+type Relation = Callable[[Units], Nearness]
 OF_SOURCES: dict[str, Relation] = {
     "same": lambda units: _group(np.arange(len(units.lexicon))),
     "adjacent": lambda units: _adjacent(units.lexicon.file_of),

@@ -39,7 +39,7 @@ class _Scale:
 
 class ScaledSignals:
     def __init__(
-        self, pool: Batch, names: Sequence[str], base: "ScaledSignals | None" = None
+        self, pool: Batch, names: Sequence[str], base: ScaledSignals | None = None
     ) -> None:
         """Pairs are compared with those of the `pool`, and for their source with the `base`'s."""
         units = pool.units

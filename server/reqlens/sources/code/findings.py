@@ -43,9 +43,7 @@ class Comment:
         column += 0 if self._lines_before else self.column
         return Span(self.line + self._lines_before, column, column + end - start)
 
-    def take(
-        self, marker: re.Pattern[str], read: Callable[["Comment", re.Match[str]], None]
-    ) -> None:
+    def take(self, marker: re.Pattern[str], read: Callable[[Comment, re.Match[str]], None]) -> None:
         """Reads markers and blanks them, or their ids would be cited again as bare words."""
 
         def blanked(found: re.Match[str]) -> str:

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from reqlens.model import Shape
 
-Extent = tuple[int, int]
+type Extent = tuple[int, int]
 BLANK = bytes(c if c == 10 else 32 for c in range(256))
 """Translates every byte but a line end to a space, which keeps offsets and lines true."""
 
@@ -23,7 +23,7 @@ class Unit:
     start: int
     """Where the comments and annotations above it begin."""
     end: int
-    parent: "Unit | None" = None
+    parent: Unit | None = None
     """The class around it."""
     is_test_case: bool = False
     """A test framework's annotation, macro or call declares it."""

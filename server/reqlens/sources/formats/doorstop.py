@@ -33,7 +33,7 @@ def reviewed_attributes(settings: str) -> tuple[str, ...]:
     """The further keys that a `.doorstop.yml` puts into its items' fingerprints."""
     try:
         names = yaml.load(settings, yaml.CBaseLoader).get("attributes", {}).get("reviewed", [])
-    except (yaml.YAMLError, AttributeError):
+    except yaml.YAMLError, AttributeError:
         return (UNKNOWN_ATTRIBUTES,)
     return tuple(sorted({name if isinstance(name, str) else UNKNOWN_ATTRIBUTES for name in names}))
 
@@ -75,7 +75,7 @@ def read(reading: Reading) -> None:
     # Doorstop sees values as YAML types them. Its reader has bounded nesting and aliases by now.
     try:
         values = yaml.load("\n".join(reading.lines[start:end]), yaml.CSafeLoader)
-    except (yaml.YAMLError, ValueError):
+    except yaml.YAMLError, ValueError:
         values = None
     values = values if isinstance(values, dict) else {}
     references = [r for r in _listed(values.get("references")) if isinstance(r, dict)]

@@ -11,7 +11,7 @@ from reqlens.sources import ids
 from reqlens.sources.code.markers import Markers
 from reqlens.sources.reading import Reading, Unreadable, joined
 
-Node = dict[str, Any]
+type Node = dict[str, Any]
 
 _SKIPPING = re.compile(r"@(?:skip(?:ped)?|ignored?|disabled|wip|pending|todo)", re.IGNORECASE)
 _TAG_LINE = re.compile(r"\s*+\[\w+ ?-> ?[\w.~, -]+\]\s*")

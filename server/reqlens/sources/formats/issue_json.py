@@ -9,7 +9,7 @@ from reqlens.model import Artifact, Kind, Naming, Role, Tag, line_span
 from reqlens.sources.reading import Reading, Unreadable, joined
 from reqlens.text.decoding import unify_line_ends
 
-Issue = dict[str, Any]
+type Issue = dict[str, Any]
 
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
 _NUMBER_CITED = re.compile(r"(?<![\w/&])#(\d+)\b")

@@ -26,7 +26,7 @@ class MarkdownDocument:
     taken: set[int] = field(default_factory=set)
     """The lines of the items that another dialect has found."""
 
-    def read_dialects(self, readers: Mapping[str, Callable[["MarkdownDocument"], None]]) -> bool:
+    def read_dialects(self, readers: Mapping[str, Callable[[MarkdownDocument], None]]) -> bool:
         """One file may mix them. Returns whether it has any item."""
         found, artifacts = [], self.reading.artifacts
         for name, reader in readers.items():

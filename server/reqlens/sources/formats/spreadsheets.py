@@ -14,7 +14,7 @@ from reqlens.sources.formats import archives, columns
 from reqlens.sources.formats.columns import Cell
 from reqlens.sources.reading import Reading, Unreadable
 
-Rows = list[tuple[int, list[str]]]
+type Rows = list[tuple[int, list[str]]]
 """Each row with the line on which it starts."""
 
 DELIMITERS = ",;\t|"

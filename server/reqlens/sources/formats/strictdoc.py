@@ -19,7 +19,7 @@ _NOT_ITEMS = frozenset({"DOCUMENT", "GRAMMAR", "TEXT", "SECTION", "DOCUMENT_FROM
 _TEXT_FIELDS = ("STATEMENT", "DESCRIPTION", "CONTENT", "RATIONALE")
 _OWN_FIELDS = (*_TEXT_FIELDS, "TITLE", "LEVEL", "RELATIONS", "REFS")
 
-Value = tuple[str, Span]
+type Value = tuple[str, Span]
 
 
 @dataclass

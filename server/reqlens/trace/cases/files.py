@@ -12,9 +12,9 @@ from reqlens.sources import places
 from reqlens.sources.code.languages import BY_SUFFIX
 from reqlens.trace.cases.names import C_FAMILY, SCRIPTS, Words, package_of, rust_module, words_of
 
-ByPath = dict[str, list[Artifact]]
+type ByPath = dict[str, list[Artifact]]
 """Thousands of files may each have a test of one name."""
-Files = dict[str, Words]
+type Files = dict[str, Words]
 """Paths, each with its root: the start of a case's name, which the workspace cannot confirm."""
 _PACKAGED = ("Java", "Kotlin", "C#")
 _QUOTED_PATH = re.compile(r'"([\w.~-]+(?:/[\w.~-]+)+)"')

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from reqlens.model import Artifact, SourceFile
 
-Words = tuple[str, ...]
+type Words = tuple[str, ...]
 SCRIPTS = ("JavaScript", "TypeScript", "TSX")
 C_FAMILY = ("C", "C++")
 """Runners of these and of scripts may name no file, as a test's name is meant to be enough."""

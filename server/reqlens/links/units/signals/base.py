@@ -10,10 +10,10 @@ from reqlens.links.units.batch import Batch, Units
 from reqlens.numeric import vectors
 from reqlens.numeric.vectors import Floats, Sparse
 
-Measure = Callable[[Batch], Floats]
-Preparation = Callable[[Units], Measure | None]
+type Measure = Callable[[Batch], Floats]
+type Preparation = Callable[[Units], Measure | None]
 """Gives None where the signal has nothing to say about a corpus."""
-Leads = Callable[[Units], tuple[Sparse, Sparse] | None]
+type Leads = Callable[[Units], tuple[Sparse, Sparse] | None]
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,9 @@ def _kinds(units: Units) -> Floats:
 
 
 def _is(kind: UnitKind) -> Signal:
-    return Signal(lambda units: per_unit(units.shared(_kinds) == _NUMBERS[kind]))
+    return Signal(
+        lambda units: per_unit((units.shared(_kinds) == _NUMBERS[kind]).astype(np.float32))
+    )
 
 
 function = _is(UnitKind.FUNCTION)
