@@ -101,6 +101,14 @@ def test_ids_are_completed_likeliest_first(kettle, start):
     assert editor.completions("issues/1.md", at)[0]["label"] == "REQ-1"
 
 
+def test_a_quick_fix_is_there_before_the_diagnostics_have_caught_up(kettle, start):
+    editor = start(kettle.write({"a.py": "# implements HERE\n"}))
+    editor.open("a.py")
+    editor.type("a.py", "HERE", "REQ-22")
+    editor.save("a.py")
+    assert all("Change to REQ-2" in editor.actions("a.py", "REQ-22") for _ in range(50))
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_a_quick_fix_lands_right_after_odd_characters(kettle, start, encoding, line_end):

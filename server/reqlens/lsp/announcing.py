@@ -3,16 +3,19 @@
 import asyncio
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from lsprotocol import types
 
 from reqlens import prose
 from reqlens.editor import diagnostics
+from reqlens.lsp.documents import OpenDocument
 from reqlens.lsp.server import Server
 from reqlens.model import Severity, Span
 from reqlens.service.discovery import nothing_found
 from reqlens.service.live import LiveWorkspace
+from reqlens.service.view import View
 from reqlens.trace.fault import Fault
 from reqlens.trace.faults import faults
 from reqlens.trace.snapshot import Snapshot
@@ -35,8 +38,12 @@ class Announcer:
         self._published: dict[Path, dict[str, list[tuple[str, Span]]]] = {}
         self._warnings: dict[Path, str] = {}
 
-    def faults_in(self, folder: LiveWorkspace, path: str) -> list[Fault]:
-        return self._faults[folder.root][1].get(path, []) if folder.root in self._faults else []
+    def faults_in(self, document: OpenDocument, view: View) -> list[Fault]:
+        """The known faults lag behind the view, so the text is compared with their snapshot."""
+        snapshot, by_path = self._faults.get(document.folder.root, (view.snapshot, {}))
+        return diagnostics.for_buffer(
+            replace(view, snapshot=snapshot), document.buffer(view), by_path.get(document.path, [])
+        )
 
     async def run(self) -> None:
         server = self._server
@@ -71,10 +78,7 @@ class Announcer:
         current = dict(known[1]) if is_open else {}
         for document in server.documents.values() if is_open else ():
             if document.folder is folder:
-                indexed = current.get(document.path, [])
-                current[document.path] = diagnostics.for_buffer(
-                    view, document.buffer(view), indexed
-                )
+                current[document.path] = self.faults_in(document, view)
         published = self._published.setdefault(folder.root, {})
         for path in sorted(current.keys() | published.keys()):
             found = current.get(path, [])

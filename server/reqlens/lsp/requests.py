@@ -7,7 +7,6 @@ from lsprotocol import types
 from reqlens import prose
 from reqlens.editor import (
     actions,
-    diagnostics,
     hover,
     id_completion,
     lenses,
@@ -82,9 +81,7 @@ def register(server: Server, announcer: Announcer) -> None:
         if not (opened := server.opened(params.text_document.uri)):
             return []
         document, view, buffer = opened
-        faults = diagnostics.for_buffer(
-            view, buffer, announcer.faults_in(document.folder, document.path)
-        )
+        faults = announcer.faults_in(document, view)
         lines = range(params.range.start.line, params.range.end.line + 1)
         link_from = view.snapshot.catalog.get(server.link_from)
         is_asked = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
