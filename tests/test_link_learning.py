@@ -360,11 +360,13 @@ def test_review_takes_one_key_for_each_answer(demo):
 
 
 @pytest.mark.skipif(not os.environ.get("CI"), reason="downloads a model, so only in CI")
-def test_embeddings_find_a_link_that_shares_no_word(tmp_path, start):
+def test_embeddings_find_a_link_that_shares_no_word(tmp_path, start, monkeypatch):
+    # A mirror may set one of years, on which the HTTP client overflows.
+    monkeypatch.setenv("HF_HUB_ETAG_TIMEOUT", "3600")
     texts = {
-        "REQ-1": "An automobile halts at crimson signals.",
-        "REQ-2": "A chef bakes loaves.",
-        "REQ-3": "A physician heals people.",
+        "SYS-1": "An automobile halts at crimson signals.",
+        "SYS-2": "A chef bakes loaves.",
+        "SYS-3": "A physician heals people.",
     }
     lower = {
         "SW-1": "The car stops on red lights.",
