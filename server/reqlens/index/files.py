@@ -18,7 +18,7 @@ from reqlens.sources import places, recent
 from reqlens.sources.discovery import Discovery
 from reqlens.sources.readers import FORMATS, Assignment
 from reqlens.text.fingerprints import digest
-from reqlens.text.languages import Languages, commonest
+from reqlens.text.languages import ENGLISH, Languages, commonest
 
 
 class FileIndex:
@@ -33,7 +33,7 @@ class FileIndex:
         self._unsaved: dict[str, SourceFile] = {}
         self._config = Config()
         self.discovery = Discovery(root, self._config)
-        self.languages = self._detect_languages()
+        self.languages = Languages(ENGLISH, ENGLISH)
 
     def take_changes(self) -> set[str]:
         """Brings `files` up to date, and returns the paths at which that changed it."""
@@ -54,8 +54,10 @@ class FileIndex:
         """Looks at the whole workspace."""
         self._config = config
         self.discovery = Discovery(self._root, config, git)
-        self._update(dict(self._walk("")), list(self._entries), progress)
-        self._settle_languages(progress)
+        self.languages = self._detect_languages()
+        if self._update(dict(self._walk("")), list(self._entries), progress):
+            self.languages = self._detect_languages()
+        self._stem_again(progress)
 
     def changed_paths(self) -> list[str]:
         """Looks at the whole workspace, and reads nothing."""
@@ -82,7 +84,8 @@ class FileIndex:
         prefixes = tuple(folder for folder in folders if folder[:-1] not in self._entries)
         below = [path for path in self._entries if path.startswith(prefixes)] if prefixes else []
         if self._update(found, [*paths, *below], progress):
-            self._settle_languages(progress)
+            self.languages = self._detect_languages()
+            self._stem_again(progress)
         self._wake_if_wanted(progress)
 
     def set_unsaved(self, path: str, text: str | None) -> None:
@@ -178,8 +181,7 @@ class FileIndex:
         entries = map(self._entries.get, paths)
         return [(e.file.vote, _kind_in(e.file)) if e else None for e in entries]
 
-    def _settle_languages(self, progress: Progress) -> None:
-        self.languages = self._detect_languages()
+    def _stem_again(self, progress: Progress) -> None:
         if self._ranks:
             self._load(self._in_the_wrong_language(), progress)
 

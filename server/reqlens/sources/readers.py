@@ -3,7 +3,8 @@
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib import import_module
+from functools import cache
+from pkgutil import resolve_name
 
 from msgspec import Struct
 
@@ -19,6 +20,7 @@ from reqlens.text.fingerprints import text_digest
 from reqlens.text.words import analyzer
 
 log = logging.getLogger(__name__)
+_resolved = cache(resolve_name)
 
 
 @dataclass(frozen=True)
@@ -36,9 +38,7 @@ class Format:
         return limits.EXPORT_FILE_BYTES if self.is_export else limits.TEXT_FILE_BYTES
 
     def load(self) -> Callable[[Reading], None]:
-        module, function = self.reader.split(":")
-        found = import_module(f"reqlens.sources.{module}")
-        reader: Callable[[Reading], None] = getattr(found, function)
+        reader: Callable[[Reading], None] = _resolved(f"reqlens.sources.{self.reader}")
         return reader
 
 

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain
 
 from stop_words import get_stop_words
 
@@ -27,7 +26,7 @@ _ENGLISH_GRAMMAR = """
     until up upon us ve very via was wasn we were what when where whether which while who whom whose
     why will with within without won would you your
 """
-_SAMPLE_CHARACTERS = 600
+_SAMPLE_CHARACTERS = 600  # too few for 256 words, so that a count fits in a byte
 
 
 @dataclass(frozen=True)
@@ -47,22 +46,22 @@ def stop_words(language: str) -> frozenset[str]:
 
 
 @cache
-def _languages_by_stop_word() -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for language in LANGUAGES:
+def _ballots() -> dict[str, int]:
+    """By stop word, a byte for each language, so that one sum counts them all."""
+    found: dict[str, int] = {}
+    for place, language in enumerate(LANGUAGES):
         for word in stop_words(language):
             if len(word) > 1:
-                found.setdefault(word, []).append(language)
+                found[word] = found.get(word, 0) | 1 << 8 * place
     return found
 
 
 def vote(text: str) -> str:
     """The language whose stop words the start of the text has most of, if it has enough."""
-    known = _languages_by_stop_word()
-    words = known.keys() & text[:_SAMPLE_CHARACTERS].lower().split()
-    counts = Counter(chain.from_iterable(map(known.__getitem__, words)))
-    likeliest = max(LANGUAGES, key=counts.__getitem__)
-    return likeliest if counts[likeliest] > 1 else ""
+    ballots = _ballots()
+    words = ballots.keys() & text[:_SAMPLE_CHARACTERS].lower().split()
+    counts = sum(map(ballots.__getitem__, words)).to_bytes(len(LANGUAGES), "little")
+    return LANGUAGES[counts.index(most)] if (most := max(counts)) > 1 else ""
 
 
 def commonest(votes: Iterable[str]) -> str:
