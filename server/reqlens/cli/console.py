@@ -52,6 +52,7 @@ def open_workspace(results: Sequence[str] = (), *, ranks: bool = True) -> Worksp
     ]
     with progress_bar("Reading") as progress, runtime.building_what_lasts():
         workspace = Workspace(root, progress, patterns, ranks=ranks)
+        runtime.never_free(workspace)
     if error := workspace.snapshot.contents.config_error:
         raise error
     found = (

@@ -180,7 +180,7 @@ class Report:
         is_same = on_disk == committed and all(
             objects.is_unchanged(root / path, blobs[path]) for path in committed
         )
-        is_same = is_same and not differing_files(self.snapshot, blobs)
+        is_same = is_same and not any(differing_files(self.snapshot, blobs))
         return commit if is_same else f"{commit}+changes"
 
     def _reservation(self, links: Iterable[Link], role: Role) -> str:

@@ -29,3 +29,9 @@ def building_what_lasts() -> Iterator[None]:
     finally:
         gc.freeze()
         gc.enable()
+
+
+def never_free(value: object) -> None:
+    """Spares a command's end from taking it apart. Call it while `building_what_lasts`."""
+    cycle = [value]
+    cycle.append(cycle)

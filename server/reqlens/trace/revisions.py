@@ -1,5 +1,6 @@
 """The workspace as it was in a commit."""
 
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 
@@ -44,7 +45,7 @@ def revision(snapshot: Snapshot, commit: str) -> Revision:
     blobs = objects.tree(snapshot.contents.root, commit)
     if blobs is None or not all(blob.name for blob in blobs.values()):
         raise ReqlensError(f"This clone lacks folders or submodules of {commit[:12]}. {_FETCH_ALL}")
-    paths = differing_files(snapshot, blobs)
+    paths = sorted(differing_files(snapshot, blobs))
     data = _read(snapshot, commit, {path: blobs[path] for path in paths if path in blobs})
     old = {
         path: snapshot.contents.read(path, data[path]) if path in data else None for path in paths
@@ -52,20 +53,21 @@ def revision(snapshot: Snapshot, commit: str) -> Revision:
     return Revision(commit, blobs, old)
 
 
-def differing_files(snapshot: Snapshot, blobs: dict[str, Blob]) -> list[str]:
+def differing_files(snapshot: Snapshot, blobs: dict[str, Blob]) -> Iterator[str]:
     """Those that differ from a commit's `blobs`. A new one that holds nothing does not count."""
     contents, now = snapshot.contents, snapshot.catalog.files
-    git = contents.discovery.git
-    unread = blobs.keys() - now.keys() - (git.not_checked_out if git else set())
-    wanted = (path for path in unread if isinstance(contents.discovery.assign(path), Assignment))
-    gone = [path for path in wanted if not (contents.root / path).exists()]
 
     def differs(file: SourceFile) -> bool:
         if not (blob := blobs.get(file.path)):
             return bool(file.artifacts or file.clauses or file.problems)
         return file.blob != blob.name and not objects.is_unchanged(contents.root / file.path, blob)
 
-    return sorted([*gone, *(file.path for file in now.values() if differs(file))])
+    # Those without a blob's name must be read, and the first that differs may be enough.
+    yield from (f.path for f in sorted(now.values(), key=lambda f: not f.blob) if differs(f))
+    git = contents.discovery.git
+    unread = blobs.keys() - now.keys() - (git.not_checked_out if git else set())
+    wanted = (path for path in unread if isinstance(contents.discovery.assign(path), Assignment))
+    yield from (path for path in wanted if not (contents.root / path).exists())
 
 
 def snapshot_at(then: Revision, now: Snapshot) -> Snapshot:
