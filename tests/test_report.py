@@ -151,3 +151,9 @@ def test_rendering_loses_no_letter(text, path):
         == re.findall(r"[^\W_]", re.sub(r"(?m)^\s*(?:```|~~~)\S*$", "", text))
         or shown == text
     )
+
+
+def test_an_attribute_does_not_pass_for_a_column_of_the_report(project):
+    project.write({"reqs.csv": "ID,Text,Implemented,Tested\nREQ-1,It shall boil.,YES,YES\n"})
+    (row,) = csv.DictReader(project.run("report", "--format", "csv").stdout.splitlines())
+    assert (row["implemented"], row["tested"], row["tested (as stated)"]) == ("no", "no", "YES")

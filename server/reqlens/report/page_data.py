@@ -52,7 +52,7 @@ def of(report: Report) -> Json:
             ]
             for row in report.rows
         ],
-        "attributes": report.attributes,
+        "attributes": tables.attribute_headers(report),
         "levels": [
             [level.name, sorted(level.below), level.needs] for level in snapshot.contents.levels
         ],

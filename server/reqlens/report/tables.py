@@ -19,6 +19,7 @@ MATRIX_HEADER = (
     "target title", "target location", "role", "state", "stale", "evidence", "commit", "result",
     "level", "component",
 )  # fmt: skip
+_COVERAGE_HEADER = "requirement", "title", "location", "implemented", "tested", "level", "component"
 
 
 class Table(NamedTuple):
@@ -60,8 +61,13 @@ def levels(report: Report) -> Table:
     return Table("Levels", header, rows)
 
 
+def attribute_headers(report: Report) -> list[str]:
+    """An item's own `Tested: yes` must not pass for the column of that name."""
+    taken = {*MATRIX_HEADER, *_COVERAGE_HEADER, "text"}
+    return [f"{name} (as stated)" if name in taken else name for name in report.attributes]
+
+
 def coverage(report: Report) -> Table:
-    header = "requirement", "title", "location", "implemented", "tested", "level", "component"
     rows = [
         [
             item.id, item.title, item.location, *row.statuses, row.level, row.component,
@@ -69,11 +75,11 @@ def coverage(report: Report) -> Table:
         ]
         for row, item in ((row, row.requirement) for row in report.rows)
     ]  # fmt: skip
-    return Table("Coverage", [*header, *report.attributes, "text"], rows)
+    return Table("Coverage", [*_COVERAGE_HEADER, *attribute_headers(report), "text"], rows)
 
 
 def matrix(report: Report) -> Table:
-    header = [*MATRIX_HEADER, *report.attributes]
+    header = [*MATRIX_HEADER, *attribute_headers(report)]
     rows = [[*row, *[""] * (len(header) - len(row))] for row in _matrix_rows(report)]
     return Table("Forward", header, rows)
 
