@@ -107,8 +107,8 @@ def nothing_found(snapshot: Snapshot) -> str:
         patterns = ", ".join(pattern for group in groups for pattern in group.include)
         return f"{start} {FILE_NAME} limits the search to {patterns}."
     return (
-        f"{start} reqlens looked outside ignored, test and template folders for Markdown with ids "
-        "(## REQ-1: Title) or front matter, text files in folders such as requirements/, "
+        f"{start} reqlens looked outside ignored, hidden, test and template folders for Markdown "
+        "with ids (## REQ-1: Title) or front matter, text files in folders such as requirements/, "
         "use-cases/ and issues/, and Doorstop, StrictDoc, Sphinx-Needs, OpenFastTrace, tracey, "
         "TRLC, AsciiDoc, Word, ReqIF, CSV and xlsx files. "
         f"`reqlens list --why FILE` explains a file; {FILE_NAME} can name it."
