@@ -36,15 +36,21 @@ def kettle(project):
     return project.write(KETTLE)
 
 
+def copied(fixture, root):
+    # Wine 8 lacks the system call behind the default, `copy2`.
+    return Project(
+        shutil.copytree(FIXTURES / fixture, root, copy_function=shutil.copy, dirs_exist_ok=True)
+    )
+
+
 @pytest.fixture
 def demo(tmp_path):
-    return Project(shutil.copytree(FIXTURES / "demo", tmp_path / "dripline"))
+    return copied("demo", tmp_path / "dripline")
 
 
 @pytest.fixture
 def formats(project):
-    shutil.copytree(FIXTURES / "formats", project.root, dirs_exist_ok=True)
-    return project
+    return copied("formats", project.root)
 
 
 @pytest.fixture
