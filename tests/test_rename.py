@@ -35,6 +35,16 @@ def test_other_formats_keep_their_links(formats, path, old, new):
     assert (formats.states(), formats.faults()) == (renamed, faults)
 
 
+def test_an_id_without_a_number_changes_in_a_link_field(project):
+    needs = (
+        ".. feat_req:: Boil\n   :id: feat_req__urn__boil\n   :version: 1\n\n   It shall boil.\n\n"
+        ".. comp_req:: Heat\n   :id: comp_req__urn__heat\n"
+        "   :satisfies: feat_req__urn__boil[version==1]\n\n   It shall heat.\n"
+    )
+    project.write({"reqs.rst": needs}).run("rename", "feat_req__urn__boil", "feat_req__urn__brew")
+    assert project.read("reqs.rst") == needs.replace("urn__boil", "urn__brew")
+
+
 def test_revisions_and_numbered_parts_are_kept(project):
     project.write({
         "spec.md": "## Boil\n`dsn~boil~2`\nIt boils.\n",

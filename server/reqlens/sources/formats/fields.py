@@ -34,7 +34,8 @@ def tags(text: str, line: int, column: int) -> tuple[Tag, ...]:
 
 
 def holds_only_links(text: str) -> bool:
-    words = ids.TOKEN.findall(_LINK.sub(" ", text).replace("_", "-").strip("- "))
+    rest = ids.TOKEN.sub(lambda w: "" if ids.is_id(w[0].strip("_")) else w[0], _LINK.sub(" ", text))
+    words = ids.TOKEN.findall(rest.replace("_", "-").strip("- "))
     return all((w[0].isalpha() and ids.could_be_cited(w)) or w.lower() in _NO_LINK for w in words)
 
 
