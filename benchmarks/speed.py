@@ -191,7 +191,7 @@ def resources(timer: Timer, editor: Editor, idle_seconds: int) -> None:
     def ticks() -> int:
         return sum(map(int, read("stat").split()[13:15]))
 
-    time.sleep(idle_seconds * 2 / 3)  # for work in the background to end
+    time.sleep(3 * idle_seconds)  # for the work that waits for a quiet moment
     before = ticks()
     time.sleep(idle_seconds)
     timer.other[f"CPU in {idle_seconds} idle seconds"] = (
@@ -208,6 +208,7 @@ def measure(project: Project, rounds: int, decisions: int, idle_seconds: int) ->
     shutil.rmtree(cache, ignore_errors=True)
     command_line(timer, project)
     shutil.rmtree(cache)
+    time.sleep(idle_seconds)  # files that were written just now are not cached
     editor = starting(timer, project, "cold start to the first question")
     time.sleep(2 * idle_seconds)  # for the git history to be read
     editor.request("shutdown")

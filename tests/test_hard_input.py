@@ -97,7 +97,7 @@ def test_odd_files_do_no_harm(kettle, tmp_path):
 
 
 def test_a_file_that_vanishes_before_it_is_read_is_passed_over(kettle):
-    jobs = [(Assignment(path, "markdown"), "english") for path in ("docs/gone.md", SPEC)]
+    jobs = [(Assignment(path, "markdown"), "english", None) for path in ("docs/gone.md", SPEC)]
     assert [entry.file.path for entry in loading.load(kettle.root, jobs)] == [SPEC]
 
 

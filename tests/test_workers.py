@@ -20,11 +20,11 @@ class Deadly(str):
 @pytest.fixture
 def jobs(project):
     project.write({f"{n}.md": f"## REQ-{n}: Boil\n" for n in NUMBERS})
-    return [(Assignment(f"{n}.md", "markdown"), "english") for n in NUMBERS]
+    return [(Assignment(f"{n}.md", "markdown"), "english", None) for n in NUMBERS]
 
 
 def test_the_files_of_a_worker_that_dies_are_still_read(project, jobs):
-    jobs[-5] = jobs[-5][0], Deadly("english")
+    jobs[-5] = jobs[-5][0], Deadly("english"), None
     files = [entry.file for entry in loading._load_with_workers(project.root, jobs)]
     assert sorted(file.artifacts[0].id for file in files) == sorted(f"REQ-{n}" for n in NUMBERS)
 

@@ -188,7 +188,8 @@ class FileIndex:
     def _load(self, assignments: list[Assignment], progress: Progress) -> None:
         earlier = {a.path: self._entries.pop(a.path, None) for a in assignments}
         jobs = [
-            (a, self._language_for(a, earlier[a.path]) if self._ranks else "") for a in assignments
+            (a, self._language_for(a, earlier[a.path]) if self._ranks else "", None)
+            for a in assignments
         ]
         for done, entry in enumerate(loading.load(self._root, jobs), 1):
             self._entries[entry.file.path] = entry

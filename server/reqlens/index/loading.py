@@ -17,8 +17,8 @@ from reqlens.model import SourceFile
 from reqlens.sources import readers, recent
 from reqlens.sources.readers import FORMATS, Assignment
 
-type FileJob = tuple[Assignment, str]
-"""A file and the language to stem it in."""
+type FileJob = tuple[Assignment, str, bytes | None]
+"""A file, the language to stem it in, and its content unless that is the one on disk."""
 type Read = Callable[[Assignment, bytes, str], SourceFile]
 
 _FILES_WORTH_WORKERS, _SECONDS_WORTH_WORKERS = 500, 0.8
@@ -52,7 +52,10 @@ def load(root: Path, jobs: Sequence[FileJob]) -> Iterator[CacheEntry]:
 def _load_batch(
     root: Path, jobs: Sequence[FileJob], read: Read = readers.read
 ) -> Iterator[CacheEntry]:
-    for assignment, language in jobs:
+    for assignment, language, content in jobs:
+        if content is not None:
+            yield CacheEntry(assignment, UNSETTLED, read(assignment, content, language))
+            continue
         path = os.path.join(root, assignment.path)
         try:
             status = os.lstat(path)  # as the index will ask: on Windows, `fstat` gives other times

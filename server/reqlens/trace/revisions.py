@@ -12,6 +12,7 @@ from reqlens.decisions.store import FOLDER
 from reqlens.errors import ReqlensError
 from reqlens.git import commands, objects
 from reqlens.git.objects import Blob, BlobReader
+from reqlens.index import loading
 from reqlens.index.catalog import Catalog
 from reqlens.model import SourceFile
 from reqlens.sources.readers import Assignment
@@ -31,7 +32,7 @@ class Revision:
     commit: str
     blobs: dict[str, Blob]
     differing: dict[str, SourceFile | None]
-    """The files that differ today, as they were. None for a new one."""
+    """The files that differ today, as they were, with no words counted. None for a new one."""
 
 
 def commit_named(snapshot: Snapshot, name: str) -> str:
@@ -47,10 +48,10 @@ def revision(snapshot: Snapshot, commit: str) -> Revision:
         raise ReqlensError(f"This clone lacks folders or submodules of {commit[:12]}. {_FETCH_ALL}")
     paths = sorted(differing_files(snapshot, blobs))
     data = _read(snapshot, commit, {path: blobs[path] for path in paths if path in blobs})
-    old = {
-        path: snapshot.contents.read(path, data[path]) if path in data else None for path in paths
-    }
-    return Revision(commit, blobs, old)
+    assigned = map(snapshot.contents.discovery.assign, data)
+    jobs = [(a, "", data[a.path]) for a in assigned if isinstance(a, Assignment)]
+    old = {entry.file.path: entry.file for entry in loading.load(snapshot.contents.root, jobs)}
+    return Revision(commit, blobs, {path: old.get(path) for path in paths})
 
 
 def differing_files(snapshot: Snapshot, blobs: dict[str, Blob]) -> Iterator[str]:
